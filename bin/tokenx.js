@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+// CommonJS, and a bundle for each entry that Codex waits on: both save start-up time.
+const [command, ...rest] = process.argv.slice(2);
+const entry = (command === "hook" || command === "mcp") && rest.length === 0 ? command : "cli";
+require(`../dist/${entry}.cjs`);

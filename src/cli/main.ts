@@ -1,0 +1,21 @@
+import { Command } from "commander";
+import { description, version } from "../../package.json";
+import { errorCode, errorMessage } from "../domain/errors.ts";
+import { addReport } from "./report.ts";
+
+export async function main(): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", (error) => process.exit(errorCode(error) === "EPIPE" ? 0 : 1));
+  const program = new Command("tokenx")
+    .description(description)
+    .version(version)
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help for usage.");
+  for (const add of [addReport]) add(program);
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    console.error(`tokenx: ${errorMessage(error)}`);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,73 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { type Catalog, KNOWN_SLUGS } from "../domain/catalog.ts";
+import { errorCode, TokenXError } from "../domain/errors.ts";
+import { EFFORTS } from "../domain/pairs.ts";
+import { replaceFile } from "../system/files.ts";
+import { codexHome } from "../system/paths.ts";
+import { codexBinary } from "./binary.ts";
+import {
+  type CatalogEntry,
+  type CatalogSnapshot,
+  readSnapshot,
+  snapshotPath,
+  toSnapshot,
+} from "./catalog-snapshot.ts";
+
+const FETCH_TIMEOUT_MS = 10_000;
+
+/** Asks Codex itself, and stores nothing. */
+export async function fetchCatalog(): Promise<CatalogSnapshot> {
+  const { execFile } = await import("node:child_process");
+  const { promisify } = await import("node:util");
+  const binary = codexBinary();
+  try {
+    const { stdout } = await promisify(execFile)(binary, ["debug", "models"], {
+      timeout: FETCH_TIMEOUT_MS,
+      maxBuffer: 64 * 1024 * 1024,
+    });
+    const models: CatalogEntry[] = JSON.parse(stdout).models;
+    return toSnapshot(models.map(({ base_instructions, model_messages, ...entry }) => entry));
+  } catch (error) {
+    const cause = (error as { stderr?: string }).stderr?.trim() || errorCode(error);
+    throw new TokenXError("catalog_unavailable", `\`codex debug models\` failed: ${cause}`);
+  }
+}
+
+export async function refreshCatalog(): Promise<CatalogSnapshot> {
+  const snapshot = await fetchCatalog();
+  replaceFile(snapshotPath(), JSON.stringify(snapshot.entries));
+  return snapshot;
+}
+
+let check: Promise<unknown> | undefined;
+
+/** The snapshot, renewed once a process if Codex, its config or its model cache is newer. */
+export async function loadCatalog(): Promise<CatalogSnapshot> {
+  check ??= renewIfStale().catch(() => undefined);
+  await check;
+  return readSnapshot() ?? refreshCatalog();
+}
+
+/** For dry runs, which write nothing and work without Codex. */
+export async function peekCatalog(): Promise<Catalog> {
+  const snapshot = readSnapshot() ?? (await fetchCatalog().catch(() => undefined));
+  return snapshot?.catalog ?? RELEASE_CATALOG;
+}
+
+async function renewIfStale(): Promise<void> {
+  const changedAt = (path: string): number =>
+    statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  const sources = ["config.toml", "models_cache.json"].map((name) => join(codexHome(), name));
+  const newest = Math.max(...[codexBinary(), ...sources].map(changedAt));
+  if (newest > changedAt(snapshotPath())) await refreshCatalog();
+}
+
+const RELEASE_CATALOG: Catalog = Object.entries(KNOWN_SLUGS).map(([family, slug]) => ({
+  slug,
+  listed: true,
+  efforts: EFFORTS.filter((effort) => family !== "luna" || effort !== "ultra"),
+  defaultEffort: family === "luna" ? "medium" : "low",
+  contextWindow: 272_000,
+  effortChangeKeepsCache: family !== "luna",
+}));

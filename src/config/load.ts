@@ -1,0 +1,25 @@
+import { errorMessage, TokenXError } from "../domain/errors.ts";
+import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
+import { validate } from "../domain/validate.ts";
+import { cachedByFile, readTextFile } from "../system/files.ts";
+import { parseJson } from "../system/json.ts";
+import { statePath } from "../system/paths.ts";
+import { type Config, configSchema } from "./schema.ts";
+
+export const configPath = (): string => statePath("config.json");
+
+/** The user's config over the defaults. Cheap to call: it parses only after a change. */
+export const loadConfig: () => Config = cachedByFile(configPath, (path) => {
+  try {
+    return validate(path, configSchema, readConfigFile());
+  } catch (error) {
+    const fix = "Correct it, or run `tokenx config reset`.";
+    throw new TokenXError("config_invalid", `${errorMessage(error)} ${fix}`);
+  }
+});
+
+/** Only what the file says, unchecked. */
+export function readConfigFile(): unknown {
+  const path = configPath();
+  return parseJson(path, readTextFile(path, MAX_CONFIG_BYTES)?.trim() || "{}");
+}

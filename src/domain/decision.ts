@@ -1,0 +1,38 @@
+import type { Pair } from "./pairs.ts";
+import type { ReasonCode } from "./reasons.ts";
+import type { Policy, Role } from "./roles.ts";
+import type { Floor, Route } from "./routes.ts";
+
+export type Method =
+  "pin" | "hold" | "advisor" | "control" | "floor" | "followup" | "scorer" | "classifier";
+
+/** Why a turn may have no child and no worker at all. */
+export type DelegationBan = "pinned" | "no_agents" | "agents_contradictory" | "sensitive";
+
+/** All that is stored of a decision: codes and numbers, never text. */
+export interface Decision {
+  route: Route;
+  pair: Pair;
+  method: Method;
+  floor: Floor | null;
+  reasons: ReasonCode[];
+  /** Consecutive turns, this one included, that reported a failed fix. */
+  failures: number;
+  /** The most children and workers, together, that the turn may start. */
+  cap: number;
+  ban: DelegationBan | null;
+}
+
+export interface Assignment {
+  name: string;
+  role: Role;
+  policy: Policy;
+  /** The route that the child runs on. */
+  route: Route;
+  pair: Pair;
+}
+
+/** An assignment with its objective, which is shown to the model and never stored. */
+export interface PlannedAssignment extends Assignment {
+  objective: string;
+}

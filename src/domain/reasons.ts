@@ -1,0 +1,10 @@
+import { DECISION_REASONS } from "./reasons/decision.ts";
+import { ROUTING_REASONS } from "./reasons/routing.ts";
+import { SWITCH_REASONS } from "./reasons/switch.ts";
+
+const REASONS = { ...ROUTING_REASONS, ...DECISION_REASONS, ...SWITCH_REASONS };
+
+export type ReasonCode = keyof typeof REASONS;
+
+/** A stored code that this release no longer gives is shown as it is. */
+export const reasonSentence = (code: ReasonCode): string => REASONS[code] ?? code;

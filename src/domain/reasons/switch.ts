@@ -1,0 +1,4 @@
+/** Why a launcher did or did not move the thread to a cheaper pair. */
+export const SWITCH_REASONS = {
+  stay_warm_cache: "A switch would lose more in cache than it saves, so the model stays.",
+} as const;

@@ -1,0 +1,43 @@
+import type { ModelChoice } from "../domain/pairs.ts";
+import type { ReasonCode } from "../domain/reasons.ts";
+import type { Floor, Route } from "../domain/routes.ts";
+
+/** What the user told TokenX to do, in their own words. */
+export interface Controls {
+  /** `clear` also releases a hold. */
+  pin?: ModelChoice | "clear" | undefined;
+  /** For this turn only; of several, the most capable. */
+  choice?: { route: Route } | ModelChoice | undefined;
+  /** A number is an explicit count of at least 1; `some` asks for agents without a count. */
+  agents?: number | "some" | "none" | "contradictory" | undefined;
+  thinkHarder: boolean;
+}
+
+/** The thread so far, as codes and numbers. */
+export interface ThreadEvidence {
+  previousRoute?: Route | undefined;
+  /** The previous turn's `failures`. */
+  failures: number;
+}
+
+/** The user's own phrases and path globs, by the route that they guarantee. */
+export type UserRules = Record<"standard" | "deep", { phrases: string[]; paths: string[] }>;
+
+/** All that can be told of a prompt without a model call. */
+export interface Assessment {
+  controls: Controls;
+  /** For a follow-up: the previous route, or standard when there is none. */
+  route: Route;
+  method: "floor" | "followup" | "scorer";
+  floor: Floor | null;
+  /** The lowest route that floors and the user's rules allow. */
+  minimumRoute: Route;
+  /** Failed attempts at the same thing: told in the prompt, or counted over consecutive turns. */
+  failures: number;
+  /** The scorer would like a second opinion. */
+  unsure: boolean;
+  /** The prompt lists sizeable independent jobs, so a plan may pay. */
+  independentJobs: boolean;
+  sensitive: boolean;
+  reasons: ReasonCode[];
+}

@@ -1,0 +1,178 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { startAppServer } from "../../src/codex/app-server.ts";
+import { packagePath } from "../../src/system/paths.ts";
+import { startModelServer } from "./model-server.ts";
+
+export const TOKENX = packagePath("bin/tokenx.js");
+/** `TOKENX_TEST_CODEX` runs the suite on another Codex release. */
+export const CODEX = process.env.TOKENX_TEST_CODEX ?? packagePath("node_modules/.bin/codex");
+
+const cleanups = [];
+
+export async function disposeWorlds() {
+  for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
+}
+
+/**
+ * A fresh home, a trusted git project and a scripted model server, for the real Codex binary.
+ * `world.script` maps a request's kind (root, child, review, isolated) to its script.
+ * `toml` goes at the top of config.toml, `tables` at its end.
+ */
+export async function createWorld({
+  install = true,
+  config = {},
+  toml = "",
+  tables = "",
+  providerName = "mock",
+  homeName = "home",
+} = {}) {
+  // Not /tmp, which Codex's sandbox leaves writable.
+  const root = fs.realpathSync(fs.mkdtempSync("/var/tmp/tx-"));
+  const home = join(root, homeName);
+  const codexHome = join(home, ".codex");
+  const cwd = join(root, "project");
+  for (const folder of [codexHome, cwd]) fs.mkdirSync(folder, { recursive: true });
+  execFileSync("git", ["init", "-q", cwd]);
+
+  const script = {};
+  const server = await startModelServer((request) => script[request.kind]?.(request));
+  cleanups.push(() => {
+    server.close();
+    fs.rmSync(root, { recursive: true, force: true, maxRetries: 10 });
+  });
+  fs.writeFileSync(
+    join(codexHome, "config.toml"),
+    `${toml}
+model_provider = "mock"
+check_for_update_on_startup = false
+
+[analytics]
+enabled = false
+
+[projects.${JSON.stringify(cwd)}]
+trust_level = "trusted"
+
+[model_providers.mock]
+name = "${providerName}"
+base_url = "${server.url}"
+wire_api = "responses"
+request_max_retries = 0
+stream_max_retries = 0
+${tables}`,
+  );
+
+  const PATH = [dirname(CODEX), dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
+  const env = { HOME: home, CODEX_HOME: codexHome, PATH, LANG: "C.UTF-8" };
+  const run = (command, args, options = {}) =>
+    runProcess(command, args, { cwd, ...options, env: { ...env, ...options.env } });
+
+  const world = {
+    root,
+    home,
+    codexHome,
+    cwd,
+    env,
+    server,
+    script,
+    run,
+    onDispose: (cleanup) => cleanups.push(cleanup),
+    requests: (kind) => server.requests.filter((request) => !kind || request.kind === kind),
+    tokenx: (args, options) => run(process.execPath, [TOKENX, ...args], options),
+    codex: (args, options) => run(CODEX, args, options),
+    write(path, text) {
+      fs.mkdirSync(dirname(join(cwd, path)), { recursive: true });
+      fs.writeFileSync(join(cwd, path), text);
+    },
+    read: (path) => fs.readFileSync(join(cwd, path), "utf8"),
+    async configure(settings) {
+      for (const [key, value] of Object.entries(settings)) {
+        const text = typeof value === "string" ? value : JSON.stringify(value);
+        succeeded(await world.tokenx(["config", "set", key, text]));
+      }
+    },
+    /** Every byte in TokenX's own folder. */
+    stateBytes: () =>
+      fs
+        .readdirSync(join(codexHome, "tokenx"), { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile())
+        .map((entry) => fs.readFileSync(join(entry.parentPath, entry.name), "latin1"))
+        .join("\n"),
+    connect: (command = [CODEX, "app-server"]) => connect(world, command),
+  };
+  if (install) succeeded(await world.tokenx(["install"]));
+  await world.configure(config);
+  return world;
+}
+
+export function succeeded(result) {
+  if (result.code !== 0) throw new Error(`Exit ${result.code}: ${result.stdout}${result.stderr}`);
+  return result;
+}
+
+async function runProcess(command, args, { input = "", onSpawn, ...options }) {
+  const child = spawn(command, args, options);
+  cleanups.push(() => void child.kill("SIGKILL"));
+  onSpawn?.(child);
+  const result = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].setEncoding("utf8").on("data", (chunk) => {
+      result[name] += chunk;
+    });
+  }
+  child.stdin.on("error", () => {}).end(input);
+  const [code, signal] = await once(child, "close");
+  return { ...result, code, signal };
+}
+
+/** Drives Codex as an editor does, for threads of several turns. */
+async function connect(world, command) {
+  const events = [];
+  const listeners = new Set();
+  const server = await startAppServer({
+    command,
+    env: world.env,
+    onMessage(message) {
+      events.push(message);
+      for (const listener of listeners) listener(message);
+    },
+  });
+  cleanups.push(server.close);
+
+  const waitFor = (matches) =>
+    events.find(matches) ??
+    new Promise((resolve) => listeners.add((message) => matches(message) && resolve(message)));
+
+  const threadOf = ({ thread: { id } }) => {
+    const finished = async (turnId) => {
+      await waitFor(
+        ({ method, params }) => method === "turn/completed" && params.turn.id === turnId,
+      );
+      const hooks = events
+        .filter(({ method, params }) => method === "hook/completed" && params.turnId === turnId)
+        .map(({ params }) => params.run);
+      const entries = hooks.flatMap((hook) => hook.entries);
+      const notices = entries.filter(({ kind }) => kind === "warning").map(({ text }) => text);
+      return { id: turnId, hooks, notices };
+    };
+    const begin = async (text, params = {}) => {
+      const input = [{ type: "text", text }];
+      return (await server.request("turn/start", { threadId: id, input, ...params })).turn.id;
+    };
+    return { id, begin, finished, turn: async (...args) => finished(await begin(...args)) };
+  };
+
+  const defaults = { cwd: world.cwd, approvalPolicy: "never", sandbox: "workspace-write" };
+  const open = async (method, params) =>
+    threadOf(await server.request(method, { ...defaults, ...params }));
+  return {
+    ...server,
+    events,
+    waitFor,
+    start: (params) => open("thread/start", params),
+    resume: (threadId) => open("thread/resume", { threadId }),
+    fork: (threadId) => open("thread/fork", { threadId }),
+  };
+}

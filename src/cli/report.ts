@@ -1,3 +1,33 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import type { ReportFlags } from "../report/command.ts";
+import { examples } from "./help.ts";
 
-export function addReport(_program: Command): void {}
+export function addReport(program: Command): void {
+  program
+    .command("report")
+    .description("Show real tokens and cost from Codex's transcripts; needs no install")
+    .option("--since <day>", "first day, as YYYY-MM-DD in your time zone (default: all time)")
+    .option("--until <day>", "last day")
+    .addOption(
+      new Option("--days <count>", "the last COUNT days, today included").conflicts("since"),
+    )
+    .option("--thread <id>", "one thread with every turn; the start or end of its id will do")
+    .option("--top <count>", "how many threads show their turns (default: 3, or 20 in a file)")
+    .option(
+      "--baseline <model[/effort]>",
+      "estimate the saving against this pair (default: Codex's config)",
+    )
+    .option("--json", "print the report as JSON")
+    .option("--html <file>", "write the report as one offline page")
+    .addHelpText(
+      "after",
+      examples(
+        "tokenx report --days 7",
+        "tokenx report --since 2027-01-01 --baseline sol/high --html report.html",
+      ),
+    )
+    .action(async (flags: ReportFlags) => {
+      const { runReport } = await import("../entries/report.ts");
+      runReport(flags);
+    });
+}

@@ -43,11 +43,63 @@ export function costUsd(
   usage: TokenUsage,
   { longContext = usage.inputTokens > LONG_CONTEXT_TOKENS, fast = false } = {},
 ): number {
-  const fresh = usage.inputTokens - usage.cachedInputTokens - usage.cacheWriteTokens;
+  const fresh = Math.max(0, usage.inputTokens - usage.cachedInputTokens - usage.cacheWriteTokens);
   const input =
     fresh * price.input +
     usage.cachedInputTokens * price.cached +
     usage.cacheWriteTokens * (price.cacheWrite ?? price.input);
   const output = usage.outputTokens * price.output;
   return ((longContext ? input * 2 + output * 1.5 : input + output) * (fast ? 2 : 1)) / 1e6;
+}
+
+export const CREDITS_PER_USD = 25;
+
+/** When and how a run of requests was served. */
+export interface Service {
+  at: number;
+  tier: string;
+  longContext: boolean;
+}
+
+export interface Bill {
+  usd: number;
+  /** What a ChatGPT plan is charged instead; 0 for a model of another company. */
+  credits: number;
+}
+
+/** Applies every rate rule. Undefined for an unpriced model. */
+export function billFor(
+  model: string,
+  usage: TokenUsage,
+  { at, tier, longContext }: Service,
+  overrides: PriceOverrides,
+): Bill | undefined {
+  const price = priceOf(model, overrides);
+  if (!price) return undefined;
+  if (model.startsWith("deepseek-")) {
+    const discounted = !Object.hasOwn(overrides, model) && !isDeepSeekPeak(at);
+    return {
+      usd: costUsd(price, usage, { longContext: false }) / (discounted ? 2 : 1),
+      credits: 0,
+    };
+  }
+  const rates = { longContext, fast: FAST_TIERS.includes(tier) };
+  const usd = costUsd(price, usage, rates);
+  if (!/^(gpt-|codex-|o\d)/.test(model)) return { usd, credits: 0 };
+  // A plan has no write charge, so a write counts as plain input.
+  const planUsd = costUsd({ ...price, cacheWrite: undefined }, usage, rates);
+  return { usd, credits: planUsd * CREDITS_PER_USD };
+}
+
+/** Any other tier is billed as the standard one, for want of a published rate. */
+export const isPricedTier = (tier: string): boolean =>
+  STANDARD_TIERS.includes(tier) || FAST_TIERS.includes(tier);
+
+const STANDARD_TIERS = ["", "default", "auto", "standard"];
+const FAST_TIERS = ["priority", "fast"];
+
+function isDeepSeekPeak(at: number): boolean {
+  const date = new Date(at);
+  const hour = date.getUTCHours();
+  return date.getUTCDay() % 6 !== 0 && ((hour >= 1 && hour < 4) || (hour >= 6 && hour < 10));
 }

@@ -1,0 +1,86 @@
+import { type Line, lineText } from "./lines.ts";
+import { parseRow } from "./rows.ts";
+
+const ROW_TYPES = [
+  "response_item",
+  "event_msg",
+  "token_usage_record",
+  "turn_context",
+  "session_meta",
+  "compacted",
+] as const;
+const EVENT_TYPES = [
+  "item_completed",
+  "token_count",
+  "task_started",
+  "user_message",
+  "thread_settings_applied",
+] as const;
+
+/** An event of a type that is not listed is an `event_msg`; any other row is `unknown`. */
+export type RowKind =
+  (typeof ROW_TYPES)[number] | (typeof EVENT_TYPES)[number] | "unknown" | "blank" | "damaged";
+
+/** Nearly every byte of a transcript is conversation, so a row is known by its first bytes. */
+export function rowKind(line: Line): RowKind {
+  return kindFromHead(line) ?? kindFromJson(line);
+}
+
+/** Whether a completed item is a prompt; most are long tool results. */
+export function mayBeUserItem({ bytes, start, end }: Line): boolean {
+  const head = bytes.toString("latin1", start, Math.min(end, start + ITEM_HEAD_BYTES));
+  return (/"item":\{"type":"(\w+)"/.exec(head)?.[1] ?? "UserMessage") === "UserMessage";
+}
+
+const ITEM_HEAD_BYTES = 320;
+const TYPE_SEARCH_BYTES = 80;
+const [QUOTE, COMMA, OPEN_BRACE, CLOSE_BRACE, RETURN] = Buffer.from('",{}\r');
+const ROW_START = Buffer.from('{"timestamp":"');
+const TYPE_KEY = Buffer.from(',"type":"');
+const EVENT_START = Buffer.from('event_msg","payload":{"type":"');
+const withBytes = <Name extends string>(name: Name) => ({ name, bytes: Buffer.from(`${name}"`) });
+const ROWS = ROW_TYPES.map(withBytes);
+const EVENTS = EVENT_TYPES.map(withBytes);
+
+// Undefined for a row that is not laid out as Codex writes it.
+function kindFromHead({ bytes, start, end, cut }: Line): RowKind | undefined {
+  const whole = cut || bytes[end - (bytes[end - 1] === RETURN ? 2 : 1)] === CLOSE_BRACE;
+  if (!whole || !matches(bytes, start, ROW_START)) return undefined;
+  const limit = Math.min(end, start + TYPE_SEARCH_BYTES);
+  for (let at = start + ROW_START.length; at < limit && bytes[at] !== OPEN_BRACE; at++) {
+    if (bytes[at] !== COMMA || bytes[at + 1] !== QUOTE || !matches(bytes, at, TYPE_KEY)) continue;
+    const name = at + TYPE_KEY.length;
+    const type = nameAt(bytes, name, ROWS) ?? "unknown";
+    if (type !== "event_msg") return type;
+    if (!matches(bytes, name, EVENT_START)) return undefined;
+    return nameAt(bytes, name + EVENT_START.length, EVENTS) ?? type;
+  }
+  return undefined;
+}
+
+function kindFromJson(line: Line): RowKind {
+  if (line.cut) return "damaged";
+  const text = lineText(line).trim();
+  if (!text) return "blank";
+  const row = parseRow<{ type?: string }>(text);
+  if (!row) return "damaged";
+  const type = ROW_TYPES.find((name) => name === row.type) ?? "unknown";
+  if (type !== "event_msg") return type;
+  return EVENT_TYPES.find((name) => name === row.payload?.type) ?? type;
+}
+
+function nameAt(
+  bytes: Buffer,
+  at: number,
+  names: { name: RowKind; bytes: Buffer }[],
+): RowKind | undefined {
+  for (const candidate of names) if (matches(bytes, at, candidate.bytes)) return candidate.name;
+  return undefined;
+}
+
+function matches(bytes: Buffer, at: number, expected: Buffer): boolean {
+  for (let index = 0; index < expected.length; index++) {
+    if (bytes[at + index] !== expected[index]) return false;
+  }
+  return true;
+}

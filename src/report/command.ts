@@ -1,0 +1,71 @@
+import { writeFileSync } from "node:fs";
+import { readSnapshot } from "../codex/catalog-snapshot.ts";
+import { loadConfig } from "../config/load.ts";
+import type { Catalog } from "../domain/catalog.ts";
+import { errorCode, TokenXError } from "../domain/errors.ts";
+import { buildReport } from "./build.ts";
+import { renderHtml } from "./html/page.ts";
+import { type PeriodOptions, parseCount, parsePeriod } from "./period.ts";
+import { parseBaseline } from "./saving.ts";
+import { createProgress } from "./terminal/progress.ts";
+import { wantsColor } from "./terminal/text.ts";
+import { renderTerminal } from "./terminal/view.ts";
+import type { Report } from "./types.ts";
+import type { Router } from "./what-if.ts";
+
+export interface ReportFlags extends PeriodOptions {
+  baseline?: string;
+  thread?: string;
+  top?: string;
+  json?: boolean;
+  html?: string;
+}
+
+export interface WhatIfSetup {
+  router: Router;
+  catalog: Catalog;
+}
+
+const TOP_IN_TERMINAL = 3;
+const TOP_ELSEWHERE = 20;
+
+export function runReport(flags: ReportFlags, whatIf?: WhatIfSetup): void {
+  const { stdout, stderr } = process;
+  const { prices } = loadConfig();
+  const inTerminal = !flags.json && flags.html === undefined;
+  const top = inTerminal ? TOP_IN_TERMINAL : TOP_ELSEWHERE;
+  const progress = createProgress((text) => stderr.write(text));
+  let report: Report;
+  try {
+    report = buildReport({
+      period: parsePeriod(flags),
+      baseline: flags.baseline === undefined ? undefined : parseBaseline(flags.baseline, prices),
+      thread: flags.thread,
+      top: flags.top === undefined ? top : parseCount("--top", flags.top),
+      prices,
+      catalog: whatIf?.catalog ?? readSnapshot()?.catalog,
+      router: whatIf?.router,
+      onProgress: stderr.isTTY && process.env.TERM !== "dumb" ? progress.update : undefined,
+    });
+  } finally {
+    progress.clear();
+  }
+
+  if (flags.html !== undefined) writePage(flags.html, report);
+  if (flags.json) stdout.write(`${JSON.stringify(report, null, 2)}\n`);
+  else if (!inTerminal) stdout.write(`Wrote ${flags.html}\n`);
+  else {
+    const view = { columns: stdout.columns, color: wantsColor(stdout.isTTY === true) };
+    stdout.write(renderTerminal(report, { ...view, everyTurn: flags.thread !== undefined }));
+  }
+}
+
+function writePage(path: string, report: Report): void {
+  const page = renderHtml(report);
+  try {
+    writeFileSync(path, page);
+  } catch (error) {
+    const cause = errorCode(error) === "ENOENT" ? "its folder does not exist" : errorCode(error);
+    throw new TokenXError("invalid_input", `--html cannot write "${path}": ${cause}.`);
+  }
+}

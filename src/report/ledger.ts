@@ -1,0 +1,50 @@
+import { type CallRecord, callsBetween } from "../store/calls.ts";
+import { type DecidedTurn, denialsBySession, turnsBefore } from "../store/ledger.ts";
+import { readStore } from "../store/store.ts";
+import { entryOf } from "./groups.ts";
+import type { Period } from "./period.ts";
+
+/** What TokenX itself recorded of one thread. */
+export interface ThreadLedger {
+  decisions: DecidedTurn[];
+  calls: CallRecord[];
+  denials: { code: string; count: number }[];
+}
+
+export interface Ledger {
+  /** Hands out a thread's rows, once. */
+  take(threadId: string | null): ThreadLedger;
+  /** Rows of command-line calls and of threads with no transcript. */
+  rest(): ThreadLedger;
+}
+
+export const EMPTY_LEDGER: Ledger = { take: emptyRows, rest: emptyRows };
+
+export function readLedger({ from, to }: Period): Ledger {
+  const ledger = readStore((store): Ledger => {
+    const sessions = new Map<string, ThreadLedger>();
+    const rowsOf = (session: string): ThreadLedger => entryOf(sessions, session, emptyRows);
+    for (const turn of turnsBefore(store, to)) rowsOf(turn.session).decisions.push(turn);
+    for (const call of callsBetween(store, from, to)) rowsOf(call.session).calls.push(call);
+    for (const row of denialsBySession(store, from, to)) rowsOf(row.session).denials.push(row);
+    return {
+      take(threadId) {
+        if (threadId === null || sessions.size === 0) return emptyRows();
+        const session = store.key(threadId);
+        const rows = sessions.get(session);
+        sessions.delete(session);
+        return rows ?? emptyRows();
+      },
+      rest: () => ({
+        decisions: [],
+        calls: [...sessions.values()].flatMap(({ calls }) => calls),
+        denials: [...sessions.values()].flatMap(({ denials }) => denials),
+      }),
+    };
+  });
+  return ledger ?? EMPTY_LEDGER;
+}
+
+function emptyRows(): ThreadLedger {
+  return { decisions: [], calls: [], denials: [] };
+}

@@ -1,0 +1,93 @@
+import type { Keyer } from "../codex/usage/keys.ts";
+import type { Span } from "../codex/usage/spans.ts";
+import type { ModelChoice } from "../domain/pairs.ts";
+import { LONG_CONTEXT_TOKENS } from "../domain/prices.ts";
+import type { CallRecord } from "../store/calls.ts";
+import type { DecidedTurn } from "../store/ledger.ts";
+import { PENDING_TURN } from "../store/turns.ts";
+import { entryOf } from "./groups.ts";
+import type { Transcript } from "./history.ts";
+import type { ThreadLedger } from "./ledger.ts";
+import type { Thread } from "./threads.ts";
+
+/** A turn of the root, with everything that it set off. */
+export interface Turn {
+  key: number;
+  at: number;
+  decision: DecidedTurn | undefined;
+  /** The pair of the root's last request; an earlier one can be a compaction on the old model. */
+  ran: ModelChoice | undefined;
+  parts: Part[];
+}
+
+export interface Part {
+  span: Span;
+  role: string;
+  /** Undefined for a call of TokenX's own. */
+  transcript: Transcript | undefined;
+}
+
+/** A thread's turns in order, joined to the ledger. */
+export function joinTurns(thread: Thread, ledger: ThreadLedger, key: Keyer): Turn[] {
+  const decisions = new Map(ledger.decisions.map((decision) => [key(decision.turnId), decision]));
+  const turns = new Map<number, Turn>();
+  const turnOf = (key: number, at: number): Turn =>
+    entryOf(turns, key, () => ({
+      key,
+      at,
+      decision: decisions.get(key),
+      ran: undefined,
+      parts: [],
+    }));
+
+  for (const transcript of thread.transcripts.filter(({ owner }) => !owner)) {
+    for (const span of transcript.spans()) {
+      const turn = turnOf(span.turn, span.turnAt);
+      turn.ran = span;
+      turn.parts.push({ span, role: transcript.role, transcript });
+    }
+  }
+  const rootTurns = [...turns.values()].sort(byTime);
+  // The hook of a review knows only the id of the reviewer's turn.
+  const aliases = new Map<number, Turn>();
+
+  for (const transcript of thread.transcripts.filter(({ owner }) => owner)) {
+    for (const span of transcript.spans()) {
+      const running = span.rootTurn ? undefined : rootTurns.findLast(({ at }) => at <= span.turnAt);
+      const turn = running ?? turnOf(span.rootTurn || span.turn, span.turnAt);
+      turn.parts.push({ span, role: transcript.role, transcript });
+      if (transcript.role !== "review" || turn.ran) continue;
+      turn.ran = span;
+      turn.decision ??= decisions.get(span.turn);
+      aliases.set(span.turn, turn);
+    }
+  }
+
+  for (const call of ledger.calls) {
+    const turnKey = key(call.turnId);
+    // A launcher calls the classifier before the turn has an id.
+    const next =
+      call.turnId === PENDING_TURN ? rootTurns.find(({ at }) => at >= call.at) : undefined;
+    const turn = next ?? aliases.get(turnKey) ?? turnOf(turnKey, call.at);
+    turn.parts.push({ span: toSpan(call), role: call.kind, transcript: undefined });
+  }
+  return [...turns.values()].sort(byTime);
+}
+
+const byTime = (a: Turn, b: Turn): number => a.at - b.at;
+
+const toSpan = ({ at, kind, pair, usage }: CallRecord): Span => ({
+  at,
+  turn: 0,
+  rootTurn: 0,
+  turnAt: at,
+  ...pair,
+  tier: "",
+  // A worker's row is the sum of a whole job, not one request.
+  longContext: kind !== "worker" && usage.inputTokens > LONG_CONTEXT_TOKENS,
+  requests: 1,
+  switched: false,
+  reusableTokens: 0,
+  missedTokens: 0,
+  ...usage,
+});

@@ -1,0 +1,152 @@
+import type { Scan } from "../codex/usage/scan.ts";
+import type { Span } from "../codex/usage/spans.ts";
+import { type Catalog, findModel } from "../domain/catalog.ts";
+import type { Decision } from "../domain/decision.ts";
+import { formatPair, type Pair } from "../domain/pairs.ts";
+import { billFor, type PriceOverrides } from "../domain/prices.ts";
+import { type Route, routeRank } from "../domain/routes.ts";
+import { entryOf } from "./groups.ts";
+import { includes, type Period } from "./period.ts";
+import { withEffort } from "./routing.ts";
+import { rounded, withoutSwitch } from "./spend.ts";
+import type { Turn } from "./turns.ts";
+import type { Replayed, WhatIf } from "./types.ts";
+
+export interface PastPrompt {
+  text: string;
+  /** The pair that the thread would be on. */
+  current: Pair;
+  /** The context that would be in that pair's cache; 0 when it would be cold. */
+  warmTokens: number;
+}
+
+export interface Routed extends Pick<Decision, "route" | "pair"> {
+  unsure: boolean;
+}
+
+/** Starts a thread, whose prompts are then given in order. Undefined leaves a prompt unrouted. */
+export type Router = () => (prompt: PastPrompt) => Routed | undefined;
+
+interface ReplayedTurn extends Routed {
+  /** The turn would have started with a switch that empties the cache. */
+  cold: boolean;
+  prompted: boolean;
+}
+
+interface ReplayOptions {
+  period: Period;
+  prices: PriceOverrides;
+  catalog: Catalog;
+}
+
+const ASSUMPTION =
+  "Assumes the same tokens on the routed model, a cold cache after each switch, and children as they ran. A model or effort changes the token count, and that is not priced. No classifier was called, and nothing was stored.";
+
+/** Routes past prompts again as each transcript is read, and keeps only the decisions. */
+export class Replay {
+  private readonly turns = new Map<string, ReplayedTurn>();
+  private readonly total = newReplayed();
+  private readonly routes = new Map<Route, Replayed>();
+  private readonly moves = new Map<string, WhatIf["moves"][number]>();
+  private unsurePrompts = 0;
+  private skippedPrompts = 0;
+
+  constructor(
+    private readonly router: Router,
+    private readonly options: ReplayOptions,
+  ) {}
+
+  readonly decide = ({ usage, prompts }: Scan): void => {
+    const { period, catalog } = this.options;
+    if (prompts.size === 0 || !usage.spans.some(({ at }) => includes(period, at))) return;
+    const route = this.router();
+    let routed: Routed | undefined;
+    let turn: number | undefined;
+    for (const span of usage.spans) {
+      if (span.turn === turn) continue;
+      turn = span.turn;
+      const text = prompts.get(turn);
+      const { model, effort = "" } = withEffort(span, catalog);
+      const current = routed?.pair ?? { model, effort };
+      // A turn with no prompt, such as a compaction, stays on the pair before it.
+      if (text !== undefined) {
+        const known = findModel(catalog, model) !== undefined;
+        routed = known ? route({ text, current, warmTokens: span.reusableTokens }) : undefined;
+        if (!routed && includes(period, span.at)) this.skippedPrompts++;
+      }
+      if (!routed) continue;
+      const cold = emptiesCache(current, routed.pair, catalog);
+      this.turns.set(`${usage.thread} ${turn}`, { ...routed, cold, prompted: text !== undefined });
+    }
+  };
+
+  of({ key, parts }: Turn): ReplayedTurn | undefined {
+    return this.turns.get(`${parts[0]?.transcript?.thread} ${key}`);
+  }
+
+  addTurn(turn: Turn): void {
+    const replayed = this.of(turn);
+    if (!replayed || !turn.ran) return;
+    const { period, prices, catalog } = this.options;
+    const from = formatPair(withEffort(turn.ran, catalog));
+    const to = formatPair(replayed.pair);
+    const sums = [
+      this.total,
+      entryOf(this.routes, replayed.route, newReplayed),
+      entryOf(this.moves, `${from} ${to}`, () => ({ from, to, ...newReplayed() })),
+    ];
+    for (const sum of sums) sum.prompts += Number(replayed.prompted);
+    if (replayed.prompted && replayed.unsure) this.unsurePrompts++;
+
+    for (const [index, { span, transcript }] of turn.parts.entries()) {
+      if (!transcript || !includes(period, span.at)) continue;
+      const usage = index === 0 && replayed.cold ? afterSwitch(span) : withoutSwitch(span);
+      const actual = billFor(span.model, span, span, prices);
+      const estimated = transcript.owner
+        ? actual
+        : billFor(replayed.pair.model, usage, span, prices);
+      if (!actual || !estimated) continue;
+      for (const sum of sums) {
+        sum.actualUsd += actual.usd;
+        sum.estimatedUsd += estimated.usd;
+      }
+    }
+  }
+
+  result(): WhatIf {
+    const { unsurePrompts, skippedPrompts, total } = this;
+    return {
+      isEstimate: true,
+      ...tidy(total),
+      estimatedSavingUsd: rounded(total.actualUsd - total.estimatedUsd),
+      unsurePrompts,
+      skippedPrompts,
+      byRoute: Array.from(this.routes, ([route, sum]) => ({ route, ...tidy(sum) })).sort(
+        (a, b) => routeRank(a.route) - routeRank(b.route),
+      ),
+      moves: Array.from(this.moves.values(), tidy).sort((a, b) => b.prompts - a.prompts),
+      assumption: ASSUMPTION,
+    };
+  }
+}
+
+const emptiesCache = (from: Pair, to: Pair, catalog: Catalog): boolean =>
+  from.model !== to.model ||
+  (from.effort !== to.effort && !findModel(catalog, to.model)?.effortChangeKeepsCache);
+
+function afterSwitch(span: Span): Span {
+  const served = span.reusableTokens - span.missedTokens;
+  // Where the transcript shows that cache writes are billed, the new cache is written too.
+  const cacheWriteTokens = span.cacheWriteTokens > 0 ? span.cacheWriteTokens + served : 0;
+  return { ...span, cachedInputTokens: span.cachedInputTokens - served, cacheWriteTokens };
+}
+
+function newReplayed(): Replayed {
+  return { prompts: 0, actualUsd: 0, estimatedUsd: 0 };
+}
+
+const tidy = <Row extends Replayed>(row: Row): Row => ({
+  ...row,
+  actualUsd: rounded(row.actualUsd),
+  estimatedUsd: rounded(row.estimatedUsd),
+});

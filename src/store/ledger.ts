@@ -1,0 +1,38 @@
+import type { Pair } from "../domain/pairs.ts";
+import type { Route } from "../domain/routes.ts";
+import type { Store } from "./store.ts";
+
+/** As much of a turn's decision as a report shows. */
+export interface DecidedTurn {
+  session: string;
+  turnId: string;
+  route: Route;
+  pair: Pair;
+  applied: boolean;
+}
+
+export interface DenialCount {
+  session: string;
+  code: string;
+  count: number;
+}
+
+/** Oldest first. */
+export function* turnsBefore(store: Store, to: number): Generator<DecidedTurn> {
+  const rows = store
+    .sql<Pair & { session: string; turn: string; route: Route; applied: number }>(
+      "SELECT session, turn, route, model, effort, applied FROM turns WHERE at < ? ORDER BY id",
+    )
+    .iterate(to);
+  for (const { session, turn, route, model, effort, applied } of rows) {
+    yield { session, turnId: turn, route, pair: { model, effort }, applied: applied === 1 };
+  }
+}
+
+export const denialsBySession = (store: Store, from: number, to: number): DenialCount[] =>
+  store
+    .sql<DenialCount>(
+      `SELECT session, code, count(*) AS count FROM denials WHERE at >= ? AND at < ?
+        GROUP BY session, code`,
+    )
+    .all(from, to);

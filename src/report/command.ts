@@ -1,10 +1,12 @@
 import { writeFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { readSnapshot } from "../codex/catalog-snapshot.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import { errorCode, TokenXError } from "../domain/errors.ts";
 import { buildReport } from "./build.ts";
 import { renderHtml } from "./html/page.ts";
+import { writeJson } from "./json.ts";
 import { type PeriodOptions, parseCount, parsePeriod } from "./period.ts";
 import { parseBaseline } from "./saving.ts";
 import { createProgress } from "./terminal/progress.ts";
@@ -30,6 +32,8 @@ const TOP_IN_TERMINAL = 3;
 const TOP_ELSEWHERE = 20;
 
 export function runReport(flags: ReportFlags, whatIf?: WhatIfSetup): void {
+  // Parsed rows die young, and V8 would grow their space by tens of megabytes for no gain.
+  setFlagsFromString("--semi-space-growth-factor=1");
   const { stdout, stderr } = process;
   const { prices } = loadConfig();
   const inTerminal = !flags.json && flags.html === undefined;
@@ -52,7 +56,7 @@ export function runReport(flags: ReportFlags, whatIf?: WhatIfSetup): void {
   }
 
   if (flags.html !== undefined) writePage(flags.html, report);
-  if (flags.json) stdout.write(`${JSON.stringify(report, null, 2)}\n`);
+  if (flags.json) writeJson(report, (text) => stdout.write(text));
   else if (!inTerminal) stdout.write(`Wrote ${flags.html}\n`);
   else {
     const view = { columns: stdout.columns, color: wantsColor(stdout.isTTY === true) };

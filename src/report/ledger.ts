@@ -18,7 +18,9 @@ export interface Ledger {
   rest(): ThreadLedger;
 }
 
-export const EMPTY_LEDGER: Ledger = { take: emptyRows, rest: emptyRows };
+const NO_ROWS = emptyRows();
+
+export const EMPTY_LEDGER: Ledger = { take: () => NO_ROWS, rest: () => NO_ROWS };
 
 export function readLedger({ from, to }: Period): Ledger {
   const ledger = readStore((store): Ledger => {
@@ -29,11 +31,11 @@ export function readLedger({ from, to }: Period): Ledger {
     for (const row of denialsBySession(store, from, to)) rowsOf(row.session).denials.push(row);
     return {
       take(threadId) {
-        if (threadId === null || sessions.size === 0) return emptyRows();
+        if (threadId === null || sessions.size === 0) return NO_ROWS;
         const session = store.key(threadId);
         const rows = sessions.get(session);
         sessions.delete(session);
-        return rows ?? emptyRows();
+        return rows ?? NO_ROWS;
       },
       rest: () => ({
         decisions: [],

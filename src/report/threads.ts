@@ -1,7 +1,7 @@
 import { readHeader } from "../codex/usage/header.ts";
 import { TokenXError } from "../domain/errors.ts";
-import { entryOf } from "./groups.ts";
-import type { History, Transcript } from "./history.ts";
+import type { History } from "./history.ts";
+import type { Transcript } from "./transcript.ts";
 
 /** A root thread with all its children. */
 export interface Thread {
@@ -14,7 +14,9 @@ export function groupThreads({ transcripts, key }: History): Thread[] {
   const owners = new Map(distinct.map(({ thread, owner }) => [thread, owner]));
   const groups = new Map<number, Transcript[]>();
   for (const transcript of distinct) {
-    entryOf(groups, rootOf(transcript.thread, owners), () => []).push(transcript);
+    const root = rootOf(transcript.thread, owners);
+    // Most threads are one file, and a literal reserves no room for more.
+    if (!groups.get(root)?.push(transcript)) groups.set(root, [transcript]);
   }
   // The index holds no ids, so they come from a file's name or else from its first row.
   return Array.from(groups, ([root, members]) => {

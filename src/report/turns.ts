@@ -6,9 +6,9 @@ import type { CallRecord } from "../store/calls.ts";
 import type { DecidedTurn } from "../store/ledger.ts";
 import { PENDING_TURN } from "../store/turns.ts";
 import { entryOf } from "./groups.ts";
-import type { Transcript } from "./history.ts";
 import type { ThreadLedger } from "./ledger.ts";
 import type { Thread } from "./threads.ts";
+import type { Transcript } from "./transcript.ts";
 
 /** A turn of the root, with everything that it set off. */
 export interface Turn {

@@ -1,7 +1,8 @@
 import { relative } from "node:path";
 import { codexHome } from "../system/paths.ts";
 import { count, printable, tokens } from "./format.ts";
-import type { History, Transcript } from "./history.ts";
+import type { History } from "./history.ts";
+import type { Transcript } from "./transcript.ts";
 import type { Report } from "./types.ts";
 
 /** Everything that makes the figures less than whole, each with an example file. */

@@ -3,19 +3,19 @@ import { readFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { replaceFile } from "../system/files.ts";
 import { statePath } from "../system/paths.ts";
+import { encodeVarints, VarintReader } from "./varints.ts";
 
 /**
  * What earlier reports found in each transcript, as numbers. It is a cache that is always read
- * whole, so it is a flat file: a checksum, a line of JSON, then 64-bit floats.
+ * whole, so it is a flat file: a checksum, a line of JSON, then each entry after its key and length.
  */
 export interface UsageIndex {
   salt: string;
   /** Model slugs, efforts, tiers and roles, which the numbers refer to by position. */
   codes: string[];
-  entries: Map<number, Float64Array>;
+  entries: Map<number, Uint8Array>;
 }
 
-const FLOAT_BYTES = 8;
 const CHECKSUM_BYTES = 4;
 
 export const usageIndexPath = (): string => statePath("usage.index");
@@ -30,20 +30,10 @@ export function readUsageIndex(format: number): UsageIndex {
 }
 
 export function writeUsageIndex(format: number, { salt, codes, entries }: UsageIndex): void {
-  const head = `${JSON.stringify({ format, salt, codes })}\n`;
-  const start = aligned(CHECKSUM_BYTES + Buffer.byteLength(head));
-  let length = 0;
-  for (const entry of entries.values()) length += 2 + entry.length;
-
-  const file = Buffer.alloc(start + length * FLOAT_BYTES);
-  const numbers = new Float64Array(file.buffer, start);
-  let at = 0;
-  for (const [key, entry] of entries) {
-    numbers.set([key, entry.length], at);
-    numbers.set(entry, at + 2);
-    at += 2 + entry.length;
-  }
-  file.write(head, CHECKSUM_BYTES);
+  const head = Buffer.from(`${JSON.stringify({ format, salt, codes })}\n`);
+  const pieces: Uint8Array[] = [new Uint8Array(CHECKSUM_BYTES), head];
+  for (const [key, entry] of entries) pieces.push(encodeVarints([key, entry.length]), entry);
+  const file = Buffer.concat(pieces);
   file.writeUInt32LE(crc32(file.subarray(CHECKSUM_BYTES)));
   replaceFile(usageIndexPath(), file);
 }
@@ -54,16 +44,12 @@ function decode(file: Buffer, wanted: number): UsageIndex | undefined {
   const { format, salt, codes } = JSON.parse(file.toString("utf8", CHECKSUM_BYTES, headEnd));
   if (format !== wanted) return undefined;
 
-  const start = aligned(headEnd);
-  const length = (file.length - start) / FLOAT_BYTES;
-  const numbers = new Float64Array(file.buffer, file.byteOffset + start, length);
-  const entries = new Map<number, Float64Array>();
-  for (let at = 0; at < length; ) {
-    const end = at + 2 + (numbers[at + 1] ?? 0);
-    entries.set(numbers[at] ?? 0, numbers.subarray(at + 2, end));
-    at = end;
+  const entries = new Map<number, Uint8Array>();
+  for (const reader = new VarintReader(file, headEnd); !reader.done; ) {
+    const key = reader.next();
+    const length = reader.next();
+    entries.set(key, file.subarray(reader.position, reader.position + length));
+    reader.position += length;
   }
   return { salt, codes, entries };
 }
-
-const aligned = (offset: number): number => Math.ceil(offset / FLOAT_BYTES) * FLOAT_BYTES;

@@ -1,6 +1,5 @@
 import { NO_USAGE, type TokenUsage } from "../../domain/usage.ts";
 import type { Header } from "./header.ts";
-import type { Request } from "./spans.ts";
 
 /** A `token_count` event: the thread's running totals, all that older transcripts have. */
 export interface Count {
@@ -10,38 +9,44 @@ export interface Count {
   last: TokenUsage | undefined;
 }
 
-/** A count with the one before it, and the request that it would stand for. */
-export interface CountedRequest {
-  count: Count;
-  previous: TokenUsage | undefined;
-  request: Omit<Request, "usage">;
-}
+/** Gives a thread's counts, or undefined when its transcript is gone. */
+export type CountReader = (threadId: string) => Count[] | undefined;
 
 const FIELDS = Object.keys(NO_USAGE) as (keyof TokenUsage)[];
 
-/**
- * The requests behind running totals, less those copied from the thread that this one came from.
- * `origin` holds that thread's counts.
- */
-export function requestsFromCounts(
-  counted: CountedRequest[],
-  header: Header,
-  origin: Count[],
-): Request[] {
-  const inherited = origin.filter(({ at }) => at <= header.startedAt);
-  // A plain child starts from zero, and its first request can be as large as its parent's.
-  const signature = ({ total, turnId }: Count): string =>
-    `${total.inputTokens} ${total.cachedInputTokens} ${total.outputTokens} ${header.inherits ? "" : turnId}`;
-  const copies = new Set(inherited.map(signature));
-  const firstOwn = counted.findIndex(({ count }) => !copies.has(signature(count)));
-  if (firstOwn < 0) return [];
+/** Turns running totals into usage, less what was copied from the thread that this one came from. */
+export class CountDecoder {
+  /** The origin is gone, so copied counts could not be told from the thread's own. */
+  readonly orphaned: boolean;
+  private readonly inheritedTotal: TokenUsage | undefined;
+  private readonly copies: Set<string>;
 
-  return counted.slice(firstOwn).flatMap(({ count, previous, request }) => {
-    const opening = header.inherits ? (count.last ?? growth(count, inherited.at(-1)?.total)) : null;
-    const usage = previous ? growth(count, previous) : (opening ?? count.total);
-    if (usage.inputTokens + usage.outputTokens === 0) return [];
-    return { ...request, usage, contextTokens: (count.last ?? usage).inputTokens };
-  });
+  constructor(
+    private readonly header: Header,
+    countsOf: CountReader,
+  ) {
+    const origin = header.originId ? countsOf(header.originId) : [];
+    const inherited = origin?.filter(({ at }) => at <= header.startedAt) ?? [];
+    this.orphaned = !origin && header.inherits;
+    this.inheritedTotal = inherited.at(-1)?.total;
+    this.copies = new Set(inherited.map((count) => this.signature(count)));
+  }
+
+  usageOf(count: Count, previous: TokenUsage | undefined): TokenUsage {
+    if (this.copies.size > 0) {
+      if (this.copies.has(this.signature(count))) return NO_USAGE;
+      // Copies come only at the start.
+      this.copies.clear();
+    }
+    if (previous) return growth(count, previous);
+    return this.header.inherits ? (count.last ?? growth(count, this.inheritedTotal)) : count.total;
+  }
+
+  // A plain child starts from zero, and its first request can be as large as its parent's.
+  private signature({ total, turnId }: Count): string {
+    const turn = this.header.inherits ? "" : turnId;
+    return `${total.inputTokens} ${total.cachedInputTokens} ${total.outputTokens} ${turn}`;
+  }
 }
 
 export const sameUsage = (a: TokenUsage, b: TokenUsage): boolean =>

@@ -2,12 +2,13 @@ import { type Dirent, readdirSync, statSync } from "node:fs";
 import { sep } from "node:path";
 import { errorCode } from "../../domain/errors.ts";
 import { codexHome } from "../../system/paths.ts";
+import type { Keyer } from "./keys.ts";
 
 export interface TranscriptFile {
   path: string;
   bytes: number;
   /** Changes with the content, and stays the same when Codex archives the file. */
-  stamp: string;
+  stamp: number;
   /** The thread id in the file's name. */
   threadId: string | undefined;
 }
@@ -21,7 +22,7 @@ const TRANSCRIPT_NAME = /\.jsonl(\.zst)?$/;
 const THREAD_ID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 
 /** Every transcript, live or archived, plain or compressed. */
-export function listTranscripts(): { files: TranscriptFile[]; unreadable: Unreadable[] } {
+export function listTranscripts(key: Keyer): { files: TranscriptFile[]; unreadable: Unreadable[] } {
   const files: TranscriptFile[] = [];
   const unreadable: Unreadable[] = [];
   const seen = new Set<string>();
@@ -32,7 +33,7 @@ export function listTranscripts(): { files: TranscriptFile[]; unreadable: Unread
       const inode = `${stats.dev}:${stats.ino}`;
       if (TRANSCRIPT_NAME.test(name)) {
         if (!stats.isFile()) return void unreadable.push({ path, code: "not a file" });
-        const stamp = `${name} ${stats.ino} ${stats.size} ${stats.mtimeMs}`;
+        const stamp = key(`${name} ${stats.ino} ${stats.size} ${stats.mtimeMs}`);
         files.push({ path, bytes: stats.size, stamp, threadId: THREAD_ID.exec(name)?.[0] });
       } else if (stats.isDirectory() && !seen.has(inode)) {
         // A symlink can lead back up the tree.

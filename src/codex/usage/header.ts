@@ -54,7 +54,7 @@ export function toHeader(row: Row<SessionMeta>): Header {
     originId: asText(meta.forked_from_id) ?? parentId,
     inherits: Boolean(meta.forked_from_id || meta.history_base),
     role,
-    startedAt: timeOf(row.timestamp) || timeOf(meta.timestamp) || 0,
+    startedAt: timeOf(row.timestamp) || timeOf(meta.timestamp),
     cwd: asText(meta.cwd),
   };
 }

@@ -6,4 +6,4 @@ export type Keyer = (id: string) => number;
 export const saltedKeyer =
   (salt: string): Keyer =>
   (id) =>
-    Number.parseInt(hash("sha256", salt + id).slice(0, 13), 16) + 1;
+    Number.parseInt(hash("sha256", salt + id).slice(0, 12), 16) + 1;

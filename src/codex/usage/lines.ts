@@ -10,16 +10,36 @@ export interface Line {
   cut: boolean;
 }
 
+type Visitor = (line: Line) => boolean | undefined;
+
 export const MAX_LINE_BYTES = 8 * 1024 * 1024;
 
 const NEWLINE = 10;
 // Small enough to stay in the processor's cache between the read and the search.
-const chunk = Buffer.allocUnsafeSlow(256 * 1024);
-// Its pages cost no memory until a long line fills them.
-const carry = Buffer.allocUnsafeSlow(MAX_LINE_BYTES);
+const CHUNK_BYTES = 256 * 1024;
 
-/** Visits each line in constant memory until the visitor returns true. It must not be nested. */
-export function readLines(path: string, visit: (line: Line) => boolean | undefined): void {
+interface Buffers {
+  chunk: Buffer;
+  /** Holds a line that spans chunks. Its pages cost no memory until a long one fills them. */
+  carry: Buffer;
+}
+
+const idle: Buffers[] = [];
+
+/** Visits each line, in constant memory, until the visitor returns true. */
+export function readLines(path: string, visit: Visitor): void {
+  const buffers = idle.pop() ?? {
+    chunk: Buffer.allocUnsafeSlow(CHUNK_BYTES),
+    carry: Buffer.allocUnsafeSlow(MAX_LINE_BYTES),
+  };
+  try {
+    splitFile(path, buffers, visit);
+  } finally {
+    idle.push(buffers);
+  }
+}
+
+function splitFile(path: string, { chunk, carry }: Buffers, visit: Visitor): void {
   const line: Line = { bytes: chunk, start: 0, end: 0, cut: false };
   let carried = 0;
   let stopped = false;

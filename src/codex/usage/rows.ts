@@ -57,7 +57,9 @@ export function parseRow<Payload>(text: string): Row<Payload> | undefined {
 export const asText = (value: unknown): string | undefined =>
   typeof value === "string" && value !== "" ? value : undefined;
 
-export const timeOf = (timestamp: unknown): number => Date.parse(asText(timestamp) ?? "");
+/** Milliseconds, or 0 for anything that is not a time since 1970. */
+export const timeOf = (timestamp: unknown): number =>
+  Math.max(0, Date.parse(asText(timestamp) ?? "") || 0);
 
 /** Undefined unless every count is a whole number. */
 export function toUsage(wire: WireUsage | undefined): TokenUsage | undefined {

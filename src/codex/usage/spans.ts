@@ -45,22 +45,23 @@ export interface Span extends TokenUsage {
 // Every time zone is a whole number of these from UTC, so no span crosses anyone's midnight.
 const QUARTER_HOUR_MS = 15 * 60_000;
 
-export function toSpans(requests: Request[]): Span[] {
-  const spans: Span[] = [];
-  let previous: Request | undefined;
-  for (const request of requests) {
-    const { usage } = request;
+/** Folds a thread's requests, given in order, into spans. */
+export class SpanList {
+  readonly spans: Span[] = [];
+  private previous: Request | undefined;
+
+  add(request: Request): void {
+    const { previous, spans } = this;
     const span = spans.at(-1);
     if (span && previous && continues(request, previous)) {
       span.requests++;
-      span.inputTokens += usage.inputTokens;
-      span.cachedInputTokens += usage.cachedInputTokens;
-      span.cacheWriteTokens += usage.cacheWriteTokens;
-      span.outputTokens += usage.outputTokens;
+      span.inputTokens += request.usage.inputTokens;
+      span.cachedInputTokens += request.usage.cachedInputTokens;
+      span.cacheWriteTokens += request.usage.cacheWriteTokens;
+      span.outputTokens += request.usage.outputTokens;
     } else spans.push(openSpan(request, previous));
-    previous = request;
+    this.previous = request;
   }
-  return spans;
 }
 
 const continues = (request: Request, previous: Request): boolean =>

@@ -1,5 +1,5 @@
 import type { TokenUsage } from "../../domain/usage.ts";
-import { type Count, type CountedRequest, sameUsage } from "./counts.ts";
+import { type Count, CountDecoder, type CountReader, sameUsage } from "./counts.ts";
 import { CHILD_ROLE, type Header, roleInName, type SessionMeta, toHeader } from "./header.ts";
 import type { Keyer } from "./keys.ts";
 import { type Line, lineText } from "./lines.ts";
@@ -18,7 +18,7 @@ import {
   type UsageRecord,
   type UserMessage,
 } from "./rows.ts";
-import type { Request, Turn } from "./spans.ts";
+import { type Request, type Span, SpanList, type Turn } from "./spans.ts";
 
 export const UNKNOWN_MODEL = "unknown";
 
@@ -27,14 +27,17 @@ const TOKEN_FIELD = Buffer.from('"input_tokens"');
 /** Follows the rows of one transcript, and collects the requests that they tell of. */
 export class Tally {
   header: Header = toHeader({});
-  /** From `token_usage_record` rows of this thread. */
-  readonly recorded: Request[] = [];
-  /** From `token_count` events, in turns that have no such row. */
-  readonly counted: CountedRequest[] = [];
+  /** The prompt that started each turn, by the turn's key. Empty unless asked for. */
+  readonly prompts = new Map<number, string>();
+  orphaned = false;
   damagedRows = 0;
   /** Rows of an unknown type that hold token counts. */
   unknownRows = 0;
 
+  private readonly list = new SpanList();
+  // This turn's `token_count` events, which stand only if it turns out to have no usage record.
+  private counted: { count: Count; previous: TokenUsage | undefined; request: Request }[] = [];
+  private decoder: CountDecoder | undefined;
   private hasHeader = false;
   private turn: Turn = { key: 0, rootKey: 0, at: 0 };
   private turnId: string | undefined;
@@ -52,6 +55,7 @@ export class Tally {
 
   constructor(
     private readonly key: Keyer,
+    private readonly countsOf: CountReader,
     private readonly options: { threadId: string | undefined; prompts?: boolean | undefined },
   ) {}
 
@@ -85,6 +89,11 @@ export class Tally {
       case "damaged":
         this.damagedRows++;
     }
+  }
+
+  finish(): Span[] {
+    this.endTurn();
+    return this.list.spans;
   }
 
   private read<Payload>(
@@ -132,23 +141,24 @@ export class Tally {
     const id = asText(record.turn_id);
     const at = timeOf(row.timestamp);
     const usage = toUsage(record.usage);
-    if (!usage || Number.isNaN(at)) return false;
+    if (!usage || !at) return false;
     if (id && this.turnId && id !== this.turnId)
       this.beginTurn(id, asText(record.root_turn_id), at);
     else if (id && !this.turnId) this.nameTurn(id, asText(record.root_turn_id));
     else if (!this.turn.rootKey && asText(record.root_turn_id)) {
       this.turn.rootKey = this.key(String(record.root_turn_id));
     }
-    while (this.counted.at(-1)?.request.turn === this.turn) this.counted.pop();
+    this.counted.length = 0;
     this.turnIsRecorded = true;
 
     const ownId = this.header.threadId ?? this.options.threadId;
     if (ownId && record.thread_id && record.thread_id !== ownId) {
       this.prompt = undefined;
-      return true;
+      // Another thread's row is a copy, which only a fork or a child should have.
+      return this.header.originId !== undefined;
     }
     const model = record.model === this.model ? this.model : (toCode(record.model) ?? this.model);
-    this.recorded.push(this.request(at, model, usage));
+    this.accept(this.request(at, model, usage));
     return true;
   }
 
@@ -156,7 +166,7 @@ export class Tally {
     if (!info) return true;
     const at = timeOf(row.timestamp);
     const total = toUsage(info.total_token_usage);
-    if (!total || Number.isNaN(at)) return false;
+    if (!total || !at) return false;
     if (this.skippedCount) {
       const skipped = parseRow<TokenCount>(this.skippedCount)?.payload?.info;
       this.total = toUsage(skipped?.total_token_usage) ?? this.total;
@@ -183,7 +193,27 @@ export class Tally {
     return { at, turn, model, effort, tier, usage, window };
   }
 
+  private accept(request: Request): void {
+    const { key, prompt } = request.turn;
+    if (prompt !== undefined) this.prompts.set(key, prompt);
+    this.list.add(request);
+  }
+
+  private endTurn(): void {
+    for (const { count, previous, request } of this.counted.splice(0)) {
+      if (!this.decoder) {
+        this.decoder = new CountDecoder(this.header, this.countsOf);
+        // With earlier totals in hand, the copies were already known by their turn ids.
+        this.orphaned = this.decoder.orphaned && !previous;
+      }
+      const usage = this.decoder.usageOf(count, previous);
+      if (usage.inputTokens + usage.outputTokens === 0) continue;
+      this.accept({ ...request, usage, contextTokens: (count.last ?? usage).inputTokens });
+    }
+  }
+
   private beginTurn(id: string | undefined, rootId: string | undefined, at: number): void {
+    this.endTurn();
     this.turn = { key: ++this.turns, rootKey: 0, at };
     this.turnId = undefined;
     this.turnIsRecorded = false;
@@ -200,7 +230,7 @@ export class Tally {
   }
 
   private wantsPrompts(): boolean {
-    if (this.header.role === CHILD_ROLE) return this.recorded.length === 0;
+    if (this.header.role === CHILD_ROLE) return this.list.spans.length === 0;
     return this.options.prompts === true && !this.header.ownerId;
   }
 }

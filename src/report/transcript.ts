@@ -1,0 +1,91 @@
+import type { TranscriptFile } from "../codex/usage/files.ts";
+import type { TranscriptUsage } from "../codex/usage/scan.ts";
+import type { Span } from "../codex/usage/spans.ts";
+import { encodeVarints, VarintReader } from "../store/varints.ts";
+
+/** Raise it when the layout below changes, or the way that transcripts are counted. */
+export const INDEX_FORMAT = 1;
+
+/** An entry of the index. `codes` grows as new ones are met. */
+export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
+  const code = (text: string): number => {
+    const position = codes.indexOf(text);
+    return position < 0 ? codes.push(text) - 1 : position;
+  };
+  const { thread, owner, role, startedAt, damagedRows, unknownRows, orphaned } = usage;
+  const numbers = [
+    thread,
+    owner,
+    code(role),
+    startedAt,
+    damagedRows,
+    unknownRows,
+    Number(orphaned),
+  ];
+  for (const span of usage.spans) {
+    numbers.push(span.at, span.turn, span.rootTurn, span.turnAt);
+    numbers.push(code(span.model), code(span.effort), code(span.tier), Number(span.longContext));
+    numbers.push(span.requests, Number(span.switched), span.reusableTokens, span.missedTokens);
+    numbers.push(
+      span.inputTokens,
+      span.cachedInputTokens,
+      span.cacheWriteTokens,
+      span.outputTokens,
+    );
+  }
+  return encodeVarints(numbers);
+}
+
+/** A transcript's usage, kept packed so that only one thread's spans are objects at a time. */
+export class Transcript implements Omit<TranscriptUsage, "spans"> {
+  readonly thread: number;
+  readonly owner: number;
+  readonly role: string;
+  readonly startedAt: number;
+  readonly damagedRows: number;
+  readonly unknownRows: number;
+  readonly orphaned: boolean;
+  private readonly firstSpan: number;
+
+  constructor(
+    readonly file: TranscriptFile,
+    private readonly packed: Uint8Array,
+    private readonly codes: string[],
+  ) {
+    const reader = new VarintReader(packed);
+    this.thread = reader.next();
+    this.owner = reader.next();
+    this.role = codes[reader.next()] ?? "";
+    this.startedAt = reader.next();
+    this.damagedRows = reader.next();
+    this.unknownRows = reader.next();
+    this.orphaned = reader.next() === 1;
+    this.firstSpan = reader.position;
+  }
+
+  spans(): Span[] {
+    const reader = new VarintReader(this.packed, this.firstSpan);
+    const spans: Span[] = [];
+    while (!reader.done) {
+      spans.push({
+        at: reader.next(),
+        turn: reader.next(),
+        rootTurn: reader.next(),
+        turnAt: reader.next(),
+        model: this.codes[reader.next()] ?? "",
+        effort: this.codes[reader.next()] ?? "",
+        tier: this.codes[reader.next()] ?? "",
+        longContext: reader.next() === 1,
+        requests: reader.next(),
+        switched: reader.next() === 1,
+        reusableTokens: reader.next(),
+        missedTokens: reader.next(),
+        inputTokens: reader.next(),
+        cachedInputTokens: reader.next(),
+        cacheWriteTokens: reader.next(),
+        outputTokens: reader.next(),
+      });
+    }
+    return spans;
+  }
+}

@@ -1,0 +1,190 @@
+import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { id, LUNA, SOL, transcript } from "../report/transcripts.ts";
+import { callTool, say, shell } from "../support/model-server.ts";
+import { CODEX, createWorld, succeeded } from "../support/world.ts";
+
+const report = async (world, args = [], env = {}) =>
+  JSON.parse(succeeded(await world.tokenx(["report", "--json", ...args], { env })).stdout);
+
+const transcripts = (world) =>
+  readdirSync(world.codexHome, { recursive: true })
+    .filter((path) => /sessions.*\.jsonl/.test(path))
+    .map((path) => join(world.codexHome, path));
+
+/** Bills each request differently, and returns the queue of the root's next replies. */
+function billUniquely(world) {
+  const queue = [];
+  let serial = 0;
+  for (const kind of ["root", "child", "review", "isolated"]) {
+    world.script[kind] = () => {
+      const n = ++serial;
+      const usage = {
+        input_tokens: 1009 * n,
+        input_tokens_details: { cached_tokens: 101 * n, cache_write_tokens: 11 * n },
+        output_tokens: 7 * n,
+        output_tokens_details: { reasoning_tokens: n },
+        total_tokens: 1016 * n,
+      };
+      return { items: [(kind === "root" && queue.shift()) || say("done")].flat(), usage };
+    };
+  }
+  return queue;
+}
+
+function billed(requests) {
+  const sum = (field) => requests.reduce((total, { usage }) => total + field(usage), 0);
+  return {
+    requests: requests.length,
+    inputTokens: sum((usage) => usage.input_tokens),
+    cachedInputTokens: sum((usage) => usage.input_tokens_details.cached_tokens),
+    cacheWriteTokens: sum((usage) => usage.input_tokens_details.cache_write_tokens ?? 0),
+    outputTokens: sum((usage) => usage.output_tokens),
+  };
+}
+
+test.each(["paginated", "legacy"])(
+  "totals equal the bill with children, forks, a compaction, a review and a resume (%s history)",
+  async (historyMode) => {
+    const world = await createWorld({ install: false, toml: `model = "${SOL}"` });
+    const queue = billUniquely(world);
+    const app = await world.connect();
+    const completed = (count) =>
+      vi.waitFor(
+        () =>
+          expect(
+            app.events.filter(({ method }) => method === "turn/completed").length,
+          ).toBeGreaterThanOrEqual(count),
+        20_000,
+      );
+    const thread = await app.start({ historyMode });
+    queue.push(shell("echo hi"));
+    await thread.turn("one");
+    queue.push([
+      callTool("spawn_agent", {
+        task_name: "tx_a1_1_repo_reader",
+        message: "go",
+        fork_turns: "none",
+        model: LUNA,
+      }),
+      callTool("spawn_agent", { task_name: "with_history", message: "go" }),
+    ]);
+    await thread.turn("two");
+    await completed(4);
+    await app.request("thread/compact/start", { threadId: thread.id });
+    await completed(5);
+    await app.request("review/start", {
+      threadId: thread.id,
+      target: { type: "custom", instructions: "look" },
+    });
+    await completed(6);
+    const fork = await app.fork(thread.id);
+    await fork.turn("three");
+    await app.request("thread/archive", { threadId: fork.id });
+    await app.close();
+    succeeded(await world.codex(["exec", "resume", thread.id, "four"]));
+
+    const { totals, byThread, byRole, warnings } = await report(world);
+    expect(totals).toMatchObject(billed(world.requests()));
+    expect(warnings).toEqual([]);
+    const forked = world.requests().filter(({ threadId }) => threadId === fork.id);
+    expect(byThread).toMatchObject([
+      { threadId: thread.id },
+      { threadId: fork.id, ...billed(forked) },
+    ]);
+    expect(byThread[0].turns[1].agents.map(({ role }) => role).sort()).toEqual([
+      "child",
+      "repo_reader",
+      "root",
+    ]);
+    expect(byRole.find(({ role }) => role === "review")).toMatchObject(
+      billed(world.requests("review")),
+    );
+
+    // Without their records, these are the transcripts of an older release.
+    for (const path of transcripts(world)) {
+      writeFileSync(
+        path,
+        readFileSync(path, "utf8").replace(/^.{0,70}"token_usage_record".*\n/gm, ""),
+      );
+    }
+    expect(await report(world)).toMatchObject({ totals, byRole, warnings: [] });
+  },
+);
+
+test("turns that were rolled back still count, also once Codex has compressed them", async () => {
+  const world = await createWorld({ install: false });
+  billUniquely(world);
+  const app = await world.connect();
+  const thread = await app.start();
+  await thread.turn("one");
+  const { id: beforeTurnId } = await thread.turn("two");
+  await app.request("thread/revert", { threadId: thread.id, beforeTurnId });
+  await thread.turn("three");
+  await app.close();
+  const expected = {
+    byThread: [{ threadId: thread.id, ...billed(world.requests()) }],
+    warnings: [],
+  };
+  expect(await report(world)).toMatchObject(expected);
+
+  for (const path of transcripts(world)) utimesSync(path, new Date(2026, 0), new Date(2026, 0));
+  await (
+    await world.connect([CODEX, "app-server", "--enable", "local_thread_store_compression"])
+  ).start();
+  await vi.waitFor(
+    () => expect(transcripts(world).map((path) => path.slice(-4))).toEqual([".zst", ".zst"]),
+    20_000,
+  );
+  expect(await report(world)).toMatchObject(expected);
+});
+
+test("a thread on the Fast tier costs twice as much", async () => {
+  const world = await createWorld({ install: false, toml: `model = "${SOL}"` });
+  succeeded(await world.codex(["exec", "one"]));
+  succeeded(await world.codex(["exec", "-c", "service_tier=fast", "two"]));
+  expect(world.requests().map(({ body }) => body.service_tier)).toEqual([undefined, "priority"]);
+  expect((await report(world)).byThread.map(({ costUsd }) => costUsd)).toEqual([0.0042, 0.0021]);
+});
+
+test("days and periods follow the user's time zone, through a change of the clocks", async () => {
+  const world = await createWorld({ install: false });
+  process.env.CODEX_HOME = world.codexHome;
+  const thread = transcript(id(1)).turn("a");
+  const times = ["03-14T18:14:59", "03-14T18:15:00", "03-15T03:59:59", "03-15T04:00:00"];
+  for (const [index, time] of times.entries()) thread.at(`2027-${time}Z`).record([10 ** index]);
+  thread.save();
+  const days = async (TZ, ...args) =>
+    (await report(world, args, { TZ })).byDay.map((row) => `${row.day} ${row.inputTokens}`);
+  expect(await days("UTC")).toEqual(["2027-03-14 11", "2027-03-15 1100"]);
+  expect(await days("Asia/Kathmandu")).toEqual(["2027-03-14 1", "2027-03-15 1110"]);
+  expect(await days("America/New_York", "--until", "2027-03-14")).toEqual(["2027-03-14 111"]);
+  expect(await days("America/New_York", "--since", "2027-03-15")).toEqual(["2027-03-15 1000"]);
+  expect(await days("UTC", "--until", "2027-03-15", "--days", "1")).toEqual(["2027-03-15 1100"]);
+});
+
+test("a report on a home with no transcripts creates nothing, and --html writes its page", async () => {
+  const world = await createWorld({ install: false });
+  expect((await report(world, ["--html", "page.html"])).totals).toMatchObject({
+    inputTokens: 0,
+    costUsd: 0,
+  });
+  expect(world.read("page.html")).toContain("No Codex usage found");
+  expect(existsSync(join(world.codexHome, "tokenx"))).toBe(false);
+});
+
+test("a bad option is an error that names it", async () => {
+  const world = await createWorld({ install: false });
+  for (const [args, message] of [
+    ["--since 2027-02-30", "--since takes a date"],
+    ["--since 2027-02-02 --until 2027-02-01", "is later than --until"],
+    ["--days 0", "--days takes a whole number"],
+    ["--baseline gpt-9", '"gpt-9" is not a model with a price'],
+    ["--thread abc", 'No thread has the id "abc"'],
+    ["--html no/page.html", "its folder does not exist"],
+  ]) {
+    const result = await world.tokenx(["report", ...args.split(" ")]);
+    expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(message) });
+  }
+});

@@ -1,0 +1,134 @@
+import { expect, test } from "vitest";
+import { billFor } from "../../src/domain/prices.ts";
+import { NO_USAGE } from "../../src/domain/usage.ts";
+import { buildReport } from "../../src/report/build.ts";
+import { parseBaseline } from "../../src/report/saving.ts";
+import { id, LUNA, SOL, saveFile, transcript } from "./transcripts.ts";
+
+const thread = () => transcript(id(1)).turn("a");
+
+test.each([
+  ["fresh, cached and output tokens", (t) => t.record([200_000, 100_000, 10_000]), 0.31, 7.75],
+  [
+    "cache writes, which a plan does not charge for",
+    (t) => t.record([100_000, 0, 0, 100_000]),
+    0.25,
+    5,
+  ],
+  ["a request of exactly 272K", (t) => t.record([272_000]), 0.544, 13.6],
+  ["a long-context request", (t) => t.record([300_000, 100_000, 10_000]), 0.97, 24.25],
+  [
+    "two requests that are long only together",
+    (t) => t.record([200_000]).record([200_000]),
+    0.8,
+    20,
+  ],
+  ["the same in an older file", (t) => t.count([200_000]).count([400_000]), 0.8, 20],
+  [
+    "Fast, until it is switched off",
+    (t) => t.tier("priority").record([100_000]).tier("default").record([100_000]),
+    0.6,
+    15,
+  ],
+  ["Fast with a long context", (t) => t.tier("priority").record([300_000]), 2.4, 60],
+])("Sol's dollars and credits are right for %s", (_, add, costUsd, credits) => {
+  add(thread()).save();
+  expect(buildReport().totals).toMatchObject({ costUsd, credits });
+});
+
+test.each([
+  ["2027-01-05T01:00Z", 0.3],
+  ["2027-01-05T04:00Z", 0.15],
+  ["2027-01-05T09:59Z", 0.3],
+  ["2027-01-09T02:00Z", 0.15],
+])("a million DeepSeek tokens at %s cost $%d and no credits", (time, usd) => {
+  const service = { at: Date.parse(time), tier: "", longContext: true };
+  expect(billFor("deepseek-flash", { ...NO_USAGE, inputTokens: 1e6 }, service, {})).toEqual({
+    usd,
+    credits: 0,
+  });
+});
+
+test("an unknown model is unpriced, and on neither side of the saving, until config prices it", () => {
+  thread().record([100_000]).turn("b", "qwen").record([50_000]).save();
+  const report = buildReport();
+  expect(report.totals).toMatchObject({
+    inputTokens: 150_000,
+    costUsd: 0.2,
+    unpricedTokens: 50_000,
+  });
+  expect(report.byModel[1]).toMatchObject({ model: "qwen", costUsd: null });
+  expect(report.saving.estimatedSavingUsd).toBe(0);
+  expect(report.warnings).toEqual([expect.stringMatching(/unpriced.*qwen/i)]);
+  const priced = buildReport({ prices: { qwen: { input: 1, cached: 0, output: 1 } } });
+  expect(priced).toMatchObject({ totals: { costUsd: 0.25, credits: 5 }, warnings: [] });
+});
+
+test("a tier with no known rate is named", () => {
+  thread().tier("flex").record([1000]).save();
+  expect(buildReport().warnings).toEqual([expect.stringContaining("service tier flex")]);
+});
+
+test.each([
+  ["a warm switch costs the cache that it lost", (t) => t.turn("b", SOL), 1, 0.19],
+  ["a switch after 30 idle minutes is free", (t) => t.at("2027-01-05T12:31Z").turn("b", SOL), 1, 0],
+  ["a switch after a compaction is free", (t) => t.row("compacted", {}).turn("b", SOL), 1, 0],
+  [
+    "an effort change that empties the cache is a switch",
+    (t) => t.turn("b", LUNA, "high"),
+    1,
+    0.009,
+  ],
+  ["a cache miss on the same pair is no switch", (t) => t.turn("b", LUNA), 0, 0],
+])("%s", (_, change, count, costUsd) => {
+  change(transcript(id(1)).turn("a", LUNA).record([100_000]))
+    .record([110_000])
+    .save();
+  expect(buildReport().switches).toEqual({ count, costUsd });
+});
+
+test("an effort change that keeps the cache is no switch", () => {
+  thread().record([100_000]).turn("b", SOL, "high").record([110_000, 99_000]).save();
+  expect(buildReport()).toMatchObject({
+    switches: { count: 0 },
+    saving: { requestsAtHigherEffort: 1 },
+  });
+});
+
+test("the baseline keeps its cache through a switch, so a saving can be negative", () => {
+  thread().record([100_000]).turn("b", LUNA).record([100_000]).turn("c").record([100_000]).save();
+  expect(buildReport().saving).toMatchObject({ baselineUsd: 0.22, estimatedSavingUsd: -0.19 });
+});
+
+test.each([
+  [
+    'model = "gpt-6.3-astra"\nmodel_reasoning_effort = "high"',
+    { model: "gpt-6.3-astra", effort: "high", source: "codex-config" },
+    0.79,
+  ],
+  [
+    '\ufeffmodel = "x"\r\nprofile = "p"\r\n[profiles.p]\r\nmodel = "gpt-6-luna"',
+    { model: LUNA },
+    0,
+  ],
+  [
+    '[profiles.unused]\nmodel = "gpt-6-luna"',
+    { model: SOL, effort: "low", source: "assumed" },
+    0.19,
+  ],
+  ['model = "qwen"', { model: "qwen" }, null],
+  ["model = ", { source: "assumed" }, 0.19],
+])("the default baseline follows the config %j", (toml, baseline, estimatedSavingUsd) => {
+  saveFile("config.toml", toml);
+  transcript(id(1)).turn("a", LUNA).record([100_000]).save();
+  expect(buildReport().saving).toMatchObject({ baseline, estimatedSavingUsd });
+});
+
+test("a baseline is a family or a priced slug in any letter case", () => {
+  expect(parseBaseline("Sol/HIGH", {})).toMatchObject({ model: SOL, effort: "high" });
+  expect(parseBaseline("GPT-6-Luna", {})).toMatchObject({ model: LUNA, effort: undefined });
+  expect(parseBaseline("org/Big", { "org/Big": { input: 1, cached: 1, output: 1 } }).model).toBe(
+    "org/Big",
+  );
+  expect(() => parseBaseline("sol/hard", {})).toThrow(/"sol\/hard" is not a model with a price/);
+});

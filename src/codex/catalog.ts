@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type Catalog, KNOWN_SLUGS } from "../domain/catalog.ts";
+import { type Catalog, findModel, KNOWN_SLUGS } from "../domain/catalog.ts";
 import { errorCode, TokenXError } from "../domain/errors.ts";
 import { EFFORTS } from "../domain/pairs.ts";
 import { replaceFile } from "../system/files.ts";
@@ -47,6 +47,13 @@ export async function loadCatalog(): Promise<CatalogSnapshot> {
   check ??= renewIfStale().catch(() => undefined);
   await check;
   return readSnapshot() ?? refreshCatalog();
+}
+
+/** The catalog, or undefined for a thread on a model outside it, which TokenX leaves alone. */
+export async function catalogFor(model: string): Promise<Catalog | undefined> {
+  const known = readSnapshot()?.catalog;
+  const catalog = known && findModel(known, model) ? known : (await loadCatalog()).catalog;
+  return !model || findModel(catalog, model) ? catalog : undefined;
 }
 
 /** For dry runs, which write nothing and work without Codex. */

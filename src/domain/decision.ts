@@ -36,3 +36,25 @@ export interface Assignment {
 export interface PlannedAssignment extends Assignment {
   objective: string;
 }
+
+/** What a thread's current turn may still delegate. */
+export interface Budget extends Pick<Decision, "route" | "pair" | "cap" | "ban"> {
+  at: number;
+  used: number;
+}
+
+/** An assignment as stored, from its plan to the end of its child. */
+export interface Child extends Omit<Assignment, "role" | "policy"> {
+  turnId: string;
+  /** Null for a child that `dispatch.unplanned` let through, which only the sandbox binds. */
+  role: Role | null;
+  policy: Policy | null;
+  /** Relative to the project. A folder ends in a slash, and the whole project is `./`. */
+  files: string[] | null;
+  state: "planned" | "claimed" | "running" | "finished" | "closed";
+  /** The hash of its agent id, once bound. */
+  agent: string | null;
+  /** Relative to Codex's home. */
+  transcript: string | null;
+  restarts: number;
+}

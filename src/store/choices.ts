@@ -23,3 +23,9 @@ export function saveChoice(store: Store, sessionId: string, kind: keyof Choices,
 /** Returns whether there was a pin or a hold. */
 export const clearChoices = (store: Store, sessionId: string): boolean =>
   store.sql("DELETE FROM choices WHERE session = ?").run(store.key(sessionId)).changes > 0;
+
+/** A fork starts with its parent's pin. */
+export function inheritPin(store: Store, parentId: string, forkId: string): void {
+  const { pin } = readChoices(store, parentId);
+  if (pin) saveChoice(store, forkId, "pin", pin);
+}

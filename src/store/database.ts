@@ -67,7 +67,7 @@ function useWriteAheadLog(db: Connection): void {
 }
 
 // Named outright: the package's own search for its addon costs milliseconds at each start.
-function loadNativeModule(): string {
+export function loadNativeModule(): string {
   try {
     return createRequire(import.meta.filename)("better-sqlite3/build/Release/better_sqlite3.node");
   } catch (error) {

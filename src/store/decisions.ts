@@ -1,19 +1,14 @@
-import type { Decision, DelegationBan } from "../domain/decision.ts";
+import type { Budget, Decision, DelegationBan } from "../domain/decision.ts";
 import type { Pair } from "../domain/pairs.ts";
 import type { Store } from "./store.ts";
-import type { TurnRef } from "./turns.ts";
+import { PENDING_TURN, type TurnRef } from "./turns.ts";
 
-/** What a thread's current turn may still delegate. */
-export interface Budget extends Pick<Decision, "route" | "pair" | "cap" | "ban"> {
-  at: number;
-  used: number;
-}
-
-/** Replaces the thread's earlier budget: a budget ends with its turn. */
+/** A budget ends with its turn: a new one replaces it, unless the new one is still pending. */
 export function saveBudget(store: Store, turn: TurnRef, decision: Decision): void {
   const { route, pair, cap, ban } = decision;
   const session = store.key(turn.sessionId);
-  store.sql("DELETE FROM decisions WHERE session = ?").run(session);
+  if (turn.turnId !== PENDING_TURN)
+    store.sql("DELETE FROM decisions WHERE session = ?").run(session);
   store
     .sql("INSERT INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)")
     .run(session, turn.turnId, Date.now(), route, pair.model, pair.effort, cap, ban);

@@ -1,8 +1,8 @@
 /** Entry N takes a store from format version N to N + 1. A released entry never changes. */
 export const MIGRATIONS: readonly string[] = [
   `
-  CREATE TABLE meta (salt BLOB NOT NULL);
-  INSERT INTO meta VALUES (randomblob(16));
+  CREATE TABLE meta (salt BLOB NOT NULL, checked INTEGER);
+  INSERT INTO meta (salt) VALUES (randomblob(16));
 
   CREATE TABLE choices (
     session TEXT NOT NULL, kind TEXT NOT NULL, model TEXT NOT NULL, effort TEXT NOT NULL,
@@ -19,7 +19,7 @@ export const MIGRATIONS: readonly string[] = [
   CREATE TABLE assignments (
     session TEXT NOT NULL, name TEXT NOT NULL, turn TEXT NOT NULL, at INTEGER NOT NULL,
     role TEXT, policy TEXT, route TEXT NOT NULL, model TEXT NOT NULL, effort TEXT NOT NULL,
-    files TEXT, state TEXT NOT NULL, agent TEXT, restarts INTEGER NOT NULL DEFAULT 0,
+    files TEXT, state TEXT NOT NULL, agent TEXT, transcript TEXT, restarts INTEGER NOT NULL,
     PRIMARY KEY (session, name)
   ) WITHOUT ROWID;
   CREATE INDEX assignments_at ON assignments (at);

@@ -11,7 +11,9 @@ import {
 import { dirname } from "node:path";
 import { TokenXError } from "../domain/errors.ts";
 
-export const decodeText = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+const decoder = new TextDecoder();
+
+export const decodeText = (bytes: Uint8Array): string => decoder.decode(bytes);
 
 export const tooLarge = (what: string, maxBytes: number): TokenXError =>
   new TokenXError("too_large", `${what} is larger than the limit of ${maxBytes} bytes.`);

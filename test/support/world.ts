@@ -45,7 +45,8 @@ export async function createWorld({
   });
   fs.writeFileSync(
     join(codexHome, "config.toml"),
-    `${toml}
+    `${/^model *=/m.test(toml) ? "" : 'model = "gpt-6.2-sol"'}
+${toml}
 model_provider = "mock"
 check_for_update_on_startup = false
 

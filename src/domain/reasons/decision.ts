@@ -7,6 +7,7 @@ export const DECISION_REASONS = {
   pin_beats_choice: "The pin outranks the model or route that you named.",
   held: 'You picked this pair; say "resume automatic routing" to release it.',
   advisor_mode: "Advisor mode keeps the thread on the economy model.",
+  advisor_beats_choice: "Advisor mode outranks the model or route that you named; pin it instead.",
   chosen_route: "You named the route.",
   chosen_model: "You named the model.",
   choice_refused: "The pair that you named is not in Codex's catalog.",

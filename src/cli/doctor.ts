@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { examples } from "./help.ts";
+
+export function addDoctor(program: Command): void {
+  program
+    .command("doctor")
+    .description("ask Codex whether TokenX is loaded, trusted and able to work")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("tokenx doctor"))
+    .action(async ({ json }: { json?: boolean }) => {
+      const checks = await (await import("../entries/setup.ts")).runDoctor();
+      const ok = checks.every(({ status }) => status !== "fail");
+      const lines = checks.map(
+        ({ status, name, detail, fix }) =>
+          `${status.padEnd(4)}  ${name.padEnd(10)}  ${detail}${fix ? `\n${"fix:".padStart(17)} ${fix}` : ""}`,
+      );
+      console.log(json ? JSON.stringify({ ok, checks }, null, 2) : lines.join("\n"));
+      if (!ok) process.exitCode = 1;
+    });
+}

@@ -1,0 +1,23 @@
+import type { Command } from "commander";
+import { examples } from "./help.ts";
+
+const setup = () => import("../entries/setup.ts");
+
+export function addInstall(program: Command): void {
+  program
+    .command("install")
+    .description("register TokenX's hooks, server and skills with Codex, and trust the hooks")
+    .addHelpText("after", examples("tokenx install"))
+    .action(async () => (await setup()).install());
+  program
+    .command("uninstall")
+    .description("remove TokenX from Codex's files")
+    .option("--purge", "also delete TokenX's config and ledger")
+    .addHelpText("after", examples("tokenx uninstall"))
+    .action(async ({ purge }: { purge?: boolean }) => (await setup()).uninstall(purge === true));
+  program
+    .command("update")
+    .description("register again after a new TokenX, Node or Codex; removes pins and plans")
+    .addHelpText("after", examples("tokenx update"))
+    .action(async () => (await setup()).update());
+}

@@ -1,0 +1,57 @@
+import type { Command } from "commander";
+import { loadCatalog } from "../codex/catalog.ts";
+import { setPairThroughDaemon } from "../codex/daemon.ts";
+import { loadConfig } from "../config/load.ts";
+import { resolveChoice } from "../decision/choice.ts";
+import { TokenXError } from "../domain/errors.ts";
+import { formatPair } from "../domain/pairs.ts";
+import { clearChoices, saveChoice } from "../store/choices.ts";
+import { examples } from "./help.ts";
+import {
+  resolveSession,
+  type SessionOption,
+  sessionOption,
+  withRecoveredStore,
+} from "./session.ts";
+
+export function addPin(program: Command): void {
+  program
+    .command("pin")
+    .description("keep a thread on one model and effort, with no children")
+    .argument("<model/effort>", "a family or slug, and an effort")
+    .addOption(sessionOption())
+    .addHelpText("after", examples("tokenx pin terra/high"))
+    .action(pin);
+  program
+    .command("clear")
+    .description("remove a thread's pin or hold, and resume routing")
+    .addOption(sessionOption())
+    .addHelpText("after", examples("tokenx clear"))
+    .action(clear);
+}
+
+async function pin(text: string, options: SessionOption): Promise<void> {
+  const [, model, effort] = /^(.+)\/([^/]+)$/.exec(text) ?? [];
+  if (!model || !effort) {
+    throw new TokenXError(
+      "invalid_input",
+      `Expected MODEL/EFFORT, such as terra/high; got "${text}".`,
+    );
+  }
+  const choice = { model: model.trim(), effort: effort.trim() };
+  const pair = resolveChoice(choice, loadConfig(), (await loadCatalog()).catalog);
+  const sessionId = resolveSession(options);
+  withRecoveredStore((store) => saveChoice(store, sessionId, "pin", pair));
+  console.log(`Thread ${sessionId} is pinned to ${formatPair(pair)}.`);
+  console.log(
+    (await setPairThroughDaemon(sessionId, pair))
+      ? "Codex will use it from the next turn."
+      : "`tokenx codex` and `tokenx exec` apply it on the next turn; elsewhere, switch with /model.",
+  );
+}
+
+function clear(options: SessionOption): void {
+  const sessionId = resolveSession(options);
+  const cleared = withRecoveredStore((store) => clearChoices(store, sessionId));
+  console.log(`Thread ${sessionId} ${cleared ? "is routed automatically again" : "has no pin"}.`);
+}

@@ -1,0 +1,25 @@
+import type { Command } from "commander";
+import { examples } from "./help.ts";
+
+export interface RouteOptions {
+  json?: boolean;
+  classify?: boolean;
+  batch?: boolean;
+}
+
+export function addRoute(program: Command): void {
+  program
+    .command("route")
+    .description("show how a prompt would be routed; stores nothing")
+    .argument("[prompt...]", "the prompt (default: stdin)")
+    .option("--json", "print JSON")
+    .option("--classify", "call the classifier if the prompt needs it")
+    .option("--batch", 'read lines of {"id", "prompt"} on stdin, and write a JSON line for each')
+    .addHelpText(
+      "after",
+      examples('tokenx route "fix the typo in the README"', "tokenx route --batch < prompts.jsonl"),
+    )
+    .action(async (words: string[], options: RouteOptions) =>
+      (await import("../entries/route.ts")).runRoute(words, options),
+    );
+}

@@ -1,0 +1,48 @@
+const YOURSELF = "Do the work yourself.";
+
+/** Why a spawn or restart is denied, and what the model should do next. */
+export const DENIALS = {
+  nested: ["a child may not start or restart agents", "Finish your own task, or answer BLOCKED."],
+  pinned: ["the thread is pinned", YOURSELF],
+  no_agents: ["the user asked for no subagents", YOURSELF],
+  agents_contradictory: ["the user's requests about agents conflict", YOURSELF],
+  sensitive: ["the prompt holds a secret", YOURSELF],
+  unplanned: ["it is not in this turn's plan", YOURSELF],
+  stale: ["its task name has expired, or belongs to an earlier turn", YOURSELF],
+  used: ["its task name is already used", "Wait for that child, or do the work yourself."],
+  agent_type: ["it sets agent_type", "Spawn again without agent_type."],
+  no_message: ["it has no message", "Spawn again with the task as its message."],
+  no_scope: [
+    "the writer has no allowed files",
+    "Call tools.mcp__tokenx__assignment with this task_name first, then spawn again.",
+  ],
+  policy_invalid: ["the policy matrix refuses its assignment", YOURSELF],
+  model_unavailable: ["its model is unavailable", YOURSELF],
+  no_budget: ["the turn has used all its children", YOURSELF],
+  no_slot: ["Codex has no free agent slot", "Wait for a child to finish, then try again."],
+  no_slot_v1: ["Codex has no free agent slot", "Close a finished agent, then try again."],
+  unknown_child: ["no such child is known in this thread", YOURSELF],
+  restarted: ["a child may be restarted only once", "Finish the work yourself."],
+  failure: ["TokenX failed", YOURSELF],
+} as const;
+
+export interface Denial {
+  denied: keyof typeof DENIALS;
+  /** A sentence for both the model and the user. */
+  detail?: string;
+  /** Names that the model may still use. */
+  openNames?: string[];
+}
+
+export function denialForModel({ denied, detail, openNames }: Denial): string {
+  const [why, next] = DENIALS[denied];
+  const advice = openNames?.length
+    ? `Use a planned task name (or, with no task_name field, as the message's first line): ${openNames.join(", ")}.`
+    : next;
+  return [`TokenX denied this: ${why}.`, detail, advice].filter(Boolean).join(" ");
+}
+
+export function denialForUser({ denied, detail }: Denial): string {
+  const hint = denied === "unplanned" && "Set dispatch.unplanned to route to allow such agents.";
+  return [`TokenX denied an agent: ${DENIALS[denied][0]}.`, detail, hint].filter(Boolean).join(" ");
+}

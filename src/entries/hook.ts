@@ -1,0 +1,3 @@
+import { runHookCommand } from "../hooks/command.ts";
+
+void runHookCommand();

@@ -1,0 +1,1 @@
+export { onResidentEvent } from "../hooks/resident.ts";

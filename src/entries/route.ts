@@ -1,0 +1,1 @@
+export { runRoute } from "../cli/dry-run.ts";

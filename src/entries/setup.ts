@@ -1,0 +1,2 @@
+export { runDoctor } from "../cli/doctor/run.ts";
+export { install, uninstall, update } from "../cli/setup.ts";

@@ -1,0 +1,85 @@
+import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/server";
+import * as z from "zod/mini";
+import { formatReply, parseHookEvent } from "../codex/hook-wire.ts";
+import { adoptHostBinary, type CallMeta, callerOf, projectOf } from "../codex/mcp-meta.ts";
+import { loadConfig } from "../config/load.ts";
+import { type Config, defaultConfig } from "../config/schema.ts";
+import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
+import { onResidentEvent } from "../hooks/resident.ts";
+import { log } from "../system/log.ts";
+import type { Tool, ToolContext } from "./tool.ts";
+import { assignmentTool } from "./tools/assignment.ts";
+import { delegateTool } from "./tools/delegate.ts";
+import { solConsultTool } from "./tools/sol-consult.ts";
+
+const TOOLS: Tool[] = [assignmentTool, solConsultTool, delegateTool];
+
+/** Codex calls this one for resident hooks; the empty visibility hides it from the model. */
+const HOOK_TOOL: ListedTool = {
+  name: "hook",
+  inputSchema: { type: "object" },
+  _meta: { ui: { visibility: [] } },
+};
+
+export function listTools(): ListedTool[] {
+  const config = configOrDefault();
+  const listed = TOOLS.filter((tool) => config.enabled && tool.listed(config));
+  return [HOOK_TOOL, ...listed.map(describe)];
+}
+
+export async function callTool(
+  name: string,
+  args: Record<string, unknown>,
+  meta: CallMeta,
+  call: Pick<ToolContext, "signal" | "progress">,
+): Promise<CallToolResult> {
+  adoptHostBinary(meta);
+  try {
+    const text = await (name === HOOK_TOOL.name
+      ? runHook(args, meta, call.signal)
+      : runTool(name, args, { ...callerOf(meta), ...call, config: loadConfig() }));
+    return { content: [{ type: "text", text }] };
+  } catch (error) {
+    void log("tool-failed", { code: errorCode(error) });
+    return { content: [{ type: "text", text: errorMessage(error) }], isError: true };
+  }
+}
+
+async function runHook(args: object, meta: CallMeta, signal: AbortSignal): Promise<string> {
+  const event = parseHookEvent({
+    ...args,
+    thread_id: meta.threadId,
+    workspace_cwd: projectOf(meta),
+  });
+  return formatReply(event, await onResidentEvent(event, signal));
+}
+
+async function runTool(
+  name: string,
+  args: Record<string, unknown>,
+  context: ToolContext,
+): Promise<string> {
+  const tool = TOOLS.find((candidate) => candidate.name === name);
+  if (!tool || !context.config.enabled || !tool.listed(context.config)) {
+    throw new TokenXError("tool_off", `${name} is switched off. Go on without it.`);
+  }
+  if (!context.isRoot) {
+    throw new TokenXError("not_root", `${name} is for the root agent only. Go on without it.`);
+  }
+  return tool.call(args, context);
+}
+
+function describe({ name, description, input, readOnly }: Tool): ListedTool {
+  const { $schema, ...schema } = z.toJSONSchema(input, { io: "input" });
+  const inputSchema = schema as ListedTool["inputSchema"];
+  return { name, description, inputSchema, annotations: { readOnlyHint: readOnly } };
+}
+
+// Codex lists tools once a thread, and a config that is broken now may be mended before it ends.
+function configOrDefault(): Config {
+  try {
+    return loadConfig();
+  } catch {
+    return defaultConfig();
+  }
+}

@@ -33,7 +33,7 @@ function sections(report: Report): Markup {
   const { totals, whatIf, routing } = report;
   const factList = facts(report).map(
     ({ label, text, flagged }) =>
-      html`<dt class="soft">${label}</dt><dd class="${flagged && "warn"}">${text}</dd>`,
+      html`<dt class="soft">${label}</dt><dd class="${flagged ? "warn" : !label && "soft small"}">${text}</dd>`,
   );
   return html`<div class="grid tiles">
 ${tile("Spent", cost(totals), `at API prices of ${report.pricesDate}`)}

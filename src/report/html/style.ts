@@ -22,7 +22,7 @@ section { margin-top: 14px; padding: 16px 18px; border: 1px solid var(--line); b
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 4px 16px; margin: 0 } dd { margin: 0 }
 table { width: 100%; min-width: 720px; border-collapse: collapse; table-layout: fixed }
 th, td { padding: 5px 0; text-align: right; border-top: 1px solid var(--line); width: 88px }
-thead th { border: 0; color: var(--soft); font-size: 13px; font-weight: 500 }
+thead tr > * { border: 0; color: var(--soft); font-size: 13px; font-weight: 500 }
 tr > :first-child { width: auto; text-align: left; font-weight: 400; overflow-wrap: anywhere }
 tr > .track { width: 26%; padding-left: 12px }
 .track i { display: block; height: 10px; border-radius: 3px; background: var(--c0) }
@@ -37,4 +37,6 @@ summary { cursor: pointer; padding: 6px 0 } details + details { border-top: 1px 
 .column span { position: absolute; top: 100%; left: 50%; translate: -50% 4px; white-space: nowrap }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px }
+@media (max-width: 760px) { table { min-width: 400px; font-size: 13px } th, td { width: 60px }
+  .track { display: none } .chart { gap: 1px } }
 `);

@@ -19,7 +19,7 @@ export function barTable(heads: string[], rows: BarRow[]): Markup {
     ({ label, size, cells }) =>
       html`<tr><th scope="row">${label}</th><td class="track">${size > 0 && html`<i style="width:max(2px,${((size / largest) * 100).toFixed(1)}%)"></i>`}</td>${figures(cells)}</tr>\n`,
   );
-  return html`<table><thead><tr><td style="border:0"></td><td class="track" style="border:0"></td>${headings(heads)}</tr></thead><tbody>${body}</tbody></table>`;
+  return html`<table><thead><tr><td></td><td class="track"></td>${headings(heads)}</tr></thead><tbody>${body}</tbody></table>`;
 }
 
 export const spendTable = <Row extends Spend>(rows: Row[], label: (row: Row) => string): Markup =>

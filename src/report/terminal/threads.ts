@@ -3,7 +3,7 @@ import { count, spendCells } from "../format.ts";
 import { minuteOf } from "../period.ts";
 import { costliestFirst } from "../spend.ts";
 import type { ThreadReport, TurnReport } from "../types.ts";
-import { threadName, turnNote } from "../wording.ts";
+import { shortId, threadName, turnNote } from "../wording.ts";
 import type { TableRow } from "./table.ts";
 
 const TURNS_AT_A_GLANCE = 2;
@@ -13,6 +13,7 @@ export function threadRows(threads: ThreadReport[], everyTurn: boolean): TableRo
   const detailed = threads.filter(({ turns }) => turns);
   const rows = detailed.flatMap((thread): TableRow[] => {
     const { turns = [] } = thread;
+    const hint = thread.threadId === null ? "" : ` (--thread ${shortId(thread.threadId)})`;
     const shown = everyTurn ? turns : turns.toSorted(costliestFirst).slice(0, TURNS_AT_A_GLANCE);
     return [
       {
@@ -22,14 +23,14 @@ export function threadRows(threads: ThreadReport[], everyTurn: boolean): TableRo
         style: "bold",
       },
       ...shown.toSorted((a, b) => a.number - b.number).flatMap(turnRows),
-      ...more(turns.length - shown.length, " ", "more turn"),
+      ...more(turns.length - shown.length, " ", "more turn", hint),
     ];
   });
-  return [...rows, ...more(threads.length - detailed.length, "", "more thread")];
+  return [...rows, ...more(threads.length - detailed.length, "", "more thread", " (--top)")];
 }
 
-export const more = (hidden: number, indent: string, noun: string): TableRow[] =>
-  hidden > 0 ? [{ label: `${indent}and ${count(hidden, noun)}`, cells: [], style: "dim" }] : [];
+export const more = (hidden: number, indent: string, noun: string, hint = ""): TableRow[] =>
+  hidden > 0 ? [{ label: `${indent}and ${count(hidden, noun)}${hint}`, cells: [], style: "dim" }] : [];
 
 function turnRows(turn: TurnReport): TableRow[] {
   const { number, startedAt, route, agents } = turn;

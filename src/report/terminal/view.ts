@@ -58,7 +58,7 @@ function tables(report: Report, screen: Screen, everyTurn: boolean): string[] {
     ...threads,
     ...spendTable("By day", [
       ...days.map((row) => spendRow(row.day, row)),
-      ...more(byDay.length - days.length, "", "earlier day"),
+      ...more(byDay.length - days.length, "", "earlier day", " (--days)"),
     ]),
     ...spendTable(
       "By model",

@@ -64,6 +64,7 @@ async function measure(world, billed, rounds) {
         rmSync(join(world.codexHome, "tokenx"), { recursive: true, force: true }),
       ),
       run("repeat, one file changed", () => utimesSync(latest, new Date(), new Date())),
+      run("--what-if", undefined, "--what-if"),
     ]),
   });
   return { times, peaks };

@@ -5,7 +5,7 @@ import { examples } from "./help.ts";
 export function addReport(program: Command): void {
   program
     .command("report")
-    .description("Show real tokens and cost from Codex's transcripts; needs no install")
+    .description("show real tokens and cost from Codex's transcripts; needs no install")
     .option("--since <day>", "first day, as YYYY-MM-DD in your time zone (default: all time)")
     .option("--until <day>", "last day")
     .addOption(
@@ -17,17 +17,21 @@ export function addReport(program: Command): void {
       "--baseline <model[/effort]>",
       "estimate the saving against this pair (default: Codex's config)",
     )
+    .option("--what-if", "replay past prompts through the local router; stores nothing")
     .option("--json", "print the report as JSON")
     .option("--html <file>", "write the report as one offline page")
     .addHelpText(
       "after",
       examples(
         "tokenx report --days 7",
+        "tokenx report --what-if",
         "tokenx report --since 2027-01-01 --baseline sol/high --html report.html",
       ),
     )
-    .action(async (flags: ReportFlags) => {
-      const { runReport } = await import("../entries/report.ts");
-      runReport(flags);
+    .action(async (flags: ReportFlags & { whatIf?: boolean }) => {
+      const { runReport } = flags.whatIf
+        ? await import("../entries/report-what-if.ts")
+        : await import("../entries/report.ts");
+      await runReport(flags);
     });
 }

@@ -85,11 +85,13 @@ export function billFor(
   }
   const rates = { longContext, fast: FAST_TIERS.includes(tier) };
   const usd = costUsd(price, usage, rates);
-  if (!/^(gpt-|codex-|o\d)/.test(model)) return { usd, credits: 0 };
+  if (!isOpenAiModel(model)) return { usd, credits: 0 };
   // A plan has no write charge, so a write counts as plain input.
   const planUsd = costUsd({ ...price, cacheWrite: undefined }, usage, rates);
   return { usd, credits: planUsd * CREDITS_PER_USD };
 }
+
+export const isOpenAiModel = (model: string): boolean => /^(gpt-\d|codex-|o\d)/.test(model);
 
 /** Any other tier is billed as the standard one, for want of a published rate. */
 export const isPricedTier = (tier: string): boolean =>

@@ -4,6 +4,7 @@ import { readSnapshot } from "../codex/catalog-snapshot.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import { errorCode, TokenXError } from "../domain/errors.ts";
+import { writeStdout } from "../system/stdio.ts";
 import { buildReport } from "./build.ts";
 import { renderHtml } from "./html/page.ts";
 import { writeJson } from "./json.ts";
@@ -56,7 +57,7 @@ export function runReport(flags: ReportFlags, whatIf?: WhatIfSetup): void {
   }
 
   if (flags.html !== undefined) writePage(flags.html, report);
-  if (flags.json) writeJson(report, (text) => stdout.write(text));
+  if (flags.json) writeJson(report, writeStdout);
   else if (!inTerminal) stdout.write(`Wrote ${flags.html}\n`);
   else {
     const view = { columns: stdout.columns, color: wantsColor(stdout.isTTY === true) };

@@ -51,9 +51,9 @@ export interface Saving {
 export interface WhatIf {
   isEstimate: true;
   prompts: number;
-  /** Prompts on which TokenX would have asked its classifier, which a replay never does. */
+  /** Prompts on which the router was unsure; a live turn would ask the classifier. */
   unsurePrompts: number;
-  /** Prompts on models that TokenX leaves alone, or too long to route. */
+  /** Prompts on models that TokenX leaves alone. */
   skippedPrompts: number;
   actualUsd: number;
   estimatedUsd: number;

@@ -3,7 +3,7 @@ import type { Span } from "../codex/usage/spans.ts";
 import { type Catalog, findModel } from "../domain/catalog.ts";
 import type { Decision } from "../domain/decision.ts";
 import { formatPair, type Pair } from "../domain/pairs.ts";
-import { billFor, type PriceOverrides } from "../domain/prices.ts";
+import { billFor, isOpenAiModel, type PriceOverrides } from "../domain/prices.ts";
 import { type Route, routeRank } from "../domain/routes.ts";
 import { entryOf } from "./groups.ts";
 import { includes, type Period } from "./period.ts";
@@ -24,8 +24,8 @@ export interface Routed extends Pick<Decision, "route" | "pair"> {
   unsure: boolean;
 }
 
-/** Starts a thread, whose prompts are then given in order. Undefined leaves a prompt unrouted. */
-export type Router = () => (prompt: PastPrompt) => Routed | undefined;
+/** Starts a thread, whose prompts are then given in order. */
+export type Router = () => (prompt: PastPrompt) => Routed;
 
 interface ReplayedTurn extends Routed {
   /** The turn would have started with a switch that empties the cache. */
@@ -70,7 +70,8 @@ export class Replay {
       const current = routed?.pair ?? { model, effort };
       // A turn with no prompt, such as a compaction, stays on the pair before it.
       if (text !== undefined) {
-        const known = findModel(catalog, model) !== undefined;
+        // TokenX leaves other companies' models alone; a model that Codex has dropped is not one.
+        const known = findModel(catalog, model) ?? isOpenAiModel(model);
         routed = known ? route({ text, current, warmTokens: span.reusableTokens }) : undefined;
         if (!routed && includes(period, span.at)) this.skippedPrompts++;
       }

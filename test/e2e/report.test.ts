@@ -188,3 +188,56 @@ test("a bad option is an error that names it", async () => {
     expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(message) });
   }
 });
+
+test.each(["paginated", "legacy"])(
+  "--what-if routes past prompts with no install, no model call and no trace (%s history)",
+  async (historyMode) => {
+    const world = await createWorld({ install: false, toml: `model = "${SOL}"` });
+    const app = await world.connect();
+    const thread = await app.start({ historyMode });
+    await thread.turn("Fix the typo in the zebra README");
+    await thread.turn("Find the race condition in the zebra token refresh and fix it");
+    await (await app.fork(thread.id)).turn("Fix the typo in the zebra changelog");
+    await app.close();
+
+    const { whatIf } = await report(world, ["--what-if", "--html", "page.html"]);
+    expect(whatIf.byRoute).toMatchObject([
+      { route: "economy", prompts: 2 },
+      { route: "deep", prompts: 1 },
+    ]);
+    const { stdout } = succeeded(await world.tokenx(["report", "--what-if"]));
+    for (const view of [stdout, world.read("page.html")]) {
+      expect(view).toContain(`${SOL}/low → ${LUNA}/medium`);
+      expect(view).not.toContain("zebra");
+    }
+    expect(world.requests()).toHaveLength(3);
+    expect(existsSync(join(world.codexHome, "tokenx"))).toBe(false);
+  },
+);
+
+test("with hooks installed, advice that was not taken, a denial and the classifier all show", async () => {
+  const world = await createWorld({ toml: `model = "${SOL}"` });
+  const queue = billUniquely(world);
+  const thread = await (await world.connect()).start();
+  queue.push(callTool("spawn_agent", { task_name: "unplanned", message: "go" }));
+  await thread.turn("Fix the typo in the README");
+  await thread.turn("Use 2 agents to add pagination to the orders and users endpoints");
+
+  const { totals, overhead, routing, byThread } = await report(world);
+  const { inputTokens, cachedInputTokens, outputTokens } = billed(world.requests());
+  expect(totals).toMatchObject({ inputTokens, cachedInputTokens, outputTokens });
+  expect(overhead).toMatchObject({
+    requests: 1,
+    inputTokens: billed(world.requests("isolated")).inputTokens,
+  });
+  expect(routing).toMatchObject({ turns: 2, decidedTurns: 2, deniedSpawns: 1 });
+  expect(byThread[0].turns).toMatchObject([
+    {
+      route: "economy",
+      decided: { model: LUNA },
+      ran: { model: SOL, effort: "low" },
+      mismatch: true,
+    },
+    { agents: [{ role: "root" }, { role: "classifier" }] },
+  ]);
+});

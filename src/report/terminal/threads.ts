@@ -30,7 +30,9 @@ export function threadRows(threads: ThreadReport[], everyTurn: boolean): TableRo
 }
 
 export const more = (hidden: number, indent: string, noun: string, hint = ""): TableRow[] =>
-  hidden > 0 ? [{ label: `${indent}and ${count(hidden, noun)}${hint}`, cells: [], style: "dim" }] : [];
+  hidden > 0
+    ? [{ label: `${indent}and ${count(hidden, noun)}${hint}`, cells: [], style: "dim" }]
+    : [];
 
 function turnRows(turn: TurnReport): TableRow[] {
   const { number, startedAt, route, agents } = turn;

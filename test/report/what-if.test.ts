@@ -1,0 +1,76 @@
+import { expect, test } from "vitest";
+import { localRouter } from "../../src/cli/report-router.ts";
+import { defaultConfig } from "../../src/config/schema.ts";
+import { EFFORTS } from "../../src/domain/pairs.ts";
+import { buildReport } from "../../src/report/build.ts";
+import { parsePeriod } from "../../src/report/period.ts";
+import { renderTerminal } from "../../src/report/terminal/view.ts";
+import { child, id, LUNA, later, SOL, transcript } from "./transcripts.ts";
+
+const catalog = [SOL, LUNA].map((slug) => ({
+  slug,
+  listed: true,
+  efforts: EFFORTS,
+  defaultEffort: "low",
+  contextWindow: 272_000,
+  effortChangeKeepsCache: slug === SOL,
+}));
+const replay = (options) =>
+  buildReport({ catalog, router: localRouter(defaultConfig(), catalog), ...options });
+const routes = (report) => report.byThread[0].turns.map(({ wouldRun }) => wouldRun?.route);
+const TYPO = "Fix the typo in the README";
+const RACE = "Find the race condition in the token refresh and fix it";
+
+test("a routine prompt is priced on Luna, with its children as they ran", () => {
+  transcript(id(1)).turn("a").prompt(TYPO).record([100_000]).save();
+  child(id(2), id(1)).turn("c", SOL, "low", "a").prompt(RACE).record([50_000]).save();
+  expect(replay().whatIf).toMatchObject({
+    prompts: 1,
+    actualUsd: 0.3,
+    estimatedUsd: 0.11,
+    estimatedSavingUsd: 0.19,
+    moves: [{ from: `${SOL}/low`, to: `${LUNA}/medium` }],
+  });
+});
+
+test("going up pays for a cold cache, and the saving is negative", () => {
+  const thread = transcript(id(1)).turn("a", LUNA).prompt(TYPO).record([100_000]);
+  thread.turn("b", LUNA).prompt(RACE).record([100_000, 100_000]).record([100_000, 100_000]).save();
+  const report = replay();
+  expect(report.whatIf).toMatchObject({ actualUsd: 0.012, estimatedUsd: 0.22 });
+  expect(renderTerminal(report)).toContain("Estimated saving with TokenX: -$0.21");
+});
+
+test("a follow-up keeps its route, also when the turn before it is outside the period", () => {
+  const thread = transcript(id(1)).turn("a").prompt(RACE).record([10]);
+  thread.at("2027-01-09T12:00Z").turn("b").prompt("continue").record([10]).save();
+  const report = replay({ period: parsePeriod({ since: "2027-01-08" }) });
+  expect([routes(report), report.whatIf.prompts]).toEqual([["deep"], 1]);
+});
+
+test("copied, steering and unanswered prompts are not replayed", () => {
+  const fork = later(id(2), { forked_from_id: id(1) })
+    .turn("a")
+    .prompt(RACE)
+    .record([10], { thread_id: id(1) });
+  fork.turn("b").prompt(RACE).turn("c").prompt(TYPO).record([10]).prompt(RACE).record([10]);
+  fork.turn("compaction").record([10]).save();
+  expect(replay().whatIf.byRoute).toMatchObject([{ route: "economy", prompts: 1 }]);
+});
+
+test("older transcripts, with no turn ids and a retired model, are replayed", () => {
+  const thread = transcript(id(1));
+  for (const [index, prompt] of ["continue", RACE].entries()) {
+    thread
+      .prompt(prompt)
+      .oldTurn(undefined, "gpt-5-codex")
+      .count([100 * (index + 1)]);
+  }
+  thread.save();
+  expect(routes(replay())).toEqual(["standard", "deep"]);
+});
+
+test("a thread on another company's model is left alone", () => {
+  transcript(id(1)).turn("a", "qwen").prompt(TYPO).record([10]).save();
+  expect(replay().whatIf).toMatchObject({ prompts: 0, skippedPrompts: 1 });
+});

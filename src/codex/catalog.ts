@@ -70,7 +70,7 @@ async function renewIfStale(): Promise<void> {
   if (newest > changedAt(snapshotPath())) await refreshCatalog();
 }
 
-const RELEASE_CATALOG: Catalog = Object.entries(KNOWN_SLUGS).map(([family, slug]) => ({
+export const RELEASE_CATALOG: Catalog = Object.entries(KNOWN_SLUGS).map(([family, slug]) => ({
   slug,
   listed: true,
   efforts: EFFORTS.filter((effort) => family !== "luna" || effort !== "ultra"),

@@ -101,6 +101,30 @@ ${tables}`,
         .filter((entry) => entry.isFile())
         .map((entry) => fs.readFileSync(join(entry.parentPath, entry.name), "latin1"))
         .join("\n"),
+    /** The running processes that this world started, known by their home. Linux only. */
+    processes: () => processesOf(codexHome),
+    /** A copy of the package outside the checkout, which a test may damage. Returns its command. */
+    copyPackage(copy) {
+      for (const part of ["bin", "dist", "hooks", "skills", "package.json"]) {
+        fs.cpSync(packagePath(part), join(copy, part), { recursive: true });
+      }
+      fs.symlinkSync(fs.realpathSync(packagePath("node_modules")), join(copy, "node_modules"));
+      return join(copy, "bin/tokenx.js");
+    },
+    /** Lists the hooks that match, and trusts them unless told only to look. */
+    async trustHooks(matches, { onlyLook = false } = {}) {
+      const client = await world.connect();
+      const hooks = (await client.request("hooks/list", { cwds: [cwd] })).data[0].hooks.filter(
+        matches,
+      );
+      const value = Object.fromEntries(
+        hooks.map(({ key, currentHash }) => [key, { trusted_hash: currentHash }]),
+      );
+      const edits = [{ keyPath: "hooks.state", mergeStrategy: "upsert", value }];
+      if (!onlyLook) await client.request("config/batchWrite", { edits });
+      await client.close();
+      return hooks;
+    },
     connect: (command = [CODEX, "app-server"]) => connect(world, command),
   };
   if (install) succeeded(await world.tokenx(["install"]));
@@ -111,6 +135,21 @@ ${tables}`,
 export function succeeded(result) {
   if (result.code !== 0) throw new Error(`Exit ${result.code}: ${result.stdout}${result.stderr}`);
   return result;
+}
+
+function processesOf(codexHome) {
+  return fs.readdirSync("/proc").flatMap((pid) => {
+    try {
+      const [env, args] = ["environ", "cmdline"].map((name) =>
+        fs.readFileSync(`/proc/${Number(pid)}/${name}`, "utf8").split("\0"),
+      );
+      return env.includes(`CODEX_HOME=${codexHome}`)
+        ? { pid: Number(pid), args: args.slice(0, -1) }
+        : [];
+    } catch {
+      return [];
+    }
+  });
 }
 
 async function runProcess(command, args, { input = "", onSpawn, ...options }) {

@@ -1,54 +1,77 @@
-import type { Floor } from "../domain/routes.ts";
-import type { Assessment, Controls, ThreadEvidence, UserRules } from "./assessment.ts";
+import type { ReasonCode } from "../domain/reasons.ts";
+import { higherRoute, type Route } from "../domain/routes.ts";
+import type { Assessment, ThreadEvidence, UserRules } from "./assessment.ts";
+import { findFloors, tellsOfAttempts } from "./floors.ts";
+import { listsIndependentJobs } from "./jobs.ts";
+import { type Reading, readPrompt } from "./reading.ts";
+import { isReply } from "./scorer/features.ts";
+import { scoreReading } from "./scorer/score.ts";
+import { judge, type Verdict } from "./scorer/verdict.ts";
+import { decodeWeights, type Weights } from "./scorer/weights.ts";
 import { holdsSecret } from "./secrets.ts";
+import { has } from "./text/cues.ts";
+import { isNumber } from "./text/words.ts";
+import { matchUserRules } from "./user-rules.ts";
+import stored from "./weights.generated.json" with { type: "json" };
 
-const FLOOR_WORDS: [Floor, RegExp][] = [
-  ["security", /vulnerab|security (?:audit|review|hole)/],
-  ["architecture", /architect/],
-  ["concurrency", /\brace\b|deadlock/],
-  ["destructive", /data loss|migrate the/],
-  ["recurrence", /still (?:getting|fail)|keeps (?:failing|coming back)/],
-  ["root_cause", /root cause/],
-];
-const PAIR = "((?:gpt-[\\d.]+-)?(?:luna|terra|sol|astra))(?:/(\\w+))?";
+let shipped: Weights | undefined;
 
+/** `weights` is for measuring another model than the one that ships. */
 export function assessPrompt(
   prompt: string,
-  _rules: UserRules,
+  rules: UserRules,
   thread: ThreadEvidence,
+  weights?: Weights,
 ): Assessment {
-  const words = prompt.slice(0, 4000).toLowerCase();
-  const floor = FLOOR_WORDS.find(([, pattern]) => pattern.test(words))?.[0] ?? null;
-  const base = {
-    controls: readControls(words),
-    floor,
-    minimumRoute: floor ? "deep" : "economy",
-    failures: floor === "recurrence" ? thread.failures + 1 : 0,
-    unsure: false,
-    independentJobs: false,
+  const reading = readPrompt(prompt);
+  const floors = findFloors(reading.task, thread.failures > 0);
+  const rule = matchUserRules(rules, reading.passages);
+  const minimumRoute: Route = floors.length > 0 ? "deep" : (rule ?? "economy");
+  const reasons: ReasonCode[] = floors.map((floor) => `floor_${floor}` as const);
+  if (rule) reasons.push(`rule_${rule}`);
+  const facts = {
+    controls: reading.controls,
+    floor: floors[0] ?? null,
+    minimumRoute,
+    independentJobs: listsIndependentJobs(reading),
     sensitive: holdsSecret(prompt),
-  } as const;
-  if (floor) return { ...base, route: "deep", method: "floor", reasons: [`floor_${floor}`] };
-  if (/^(?:continue|yes|ok)\W*$/.test(words)) {
-    const route = thread.previousRoute ?? "standard";
-    return { ...base, route, method: "followup", failures: thread.failures, reasons: ["followup"] };
+    reasons,
+  };
+  if (minimumRoute === "deep") {
+    const failures = countFailures(reading, thread, floors.includes("recurrence"));
+    return { ...facts, route: "deep", method: "floor", failures, unsure: false };
   }
-  if (/typo|rename/.test(words))
-    return { ...base, route: "economy", method: "scorer", reasons: ["scored_economy"] };
-  return { ...base, route: "standard", method: "scorer", reasons: ["no_signal"] };
+
+  const { kind, unsure, blind } = weigh(reading, thread, weights);
+  if (kind === "followup") {
+    reasons.push("followup");
+    const route = higherRoute(thread.previousRoute ?? "standard", minimumRoute);
+    return { ...facts, route, method: "followup", failures: thread.failures, unsure };
+  }
+  const route = higherRoute(kind, minimumRoute);
+  if (route === kind) reasons.push(blind && kind === "standard" ? "no_signal" : `scored_${kind}`);
+  const recurs = kind === "deep" && has(reading.task.flat(), "still", "unchanged", "afterfix");
+  const failures = countFailures(reading, thread, recurs);
+  return { ...facts, route, method: route === kind ? "scorer" : "floor", failures, unsure };
 }
 
-function readControls(words: string): Controls {
-  const controls: Controls = { thinkHarder: words.includes("think harder") };
-  const pin = words.match(`(?:keep using|use only|pin) ${PAIR}`);
-  const choice = words.match(`\\buse ${PAIR}`);
-  const route = words.match(/\buse (economy|standard|deep)\b/)?.[1];
-  const count = words.match(/\buse (\d+) (?:sub)?agents/)?.[1];
-  if (pin?.[1]) controls.pin = { model: pin[1], effort: pin[2] };
-  if (/clear the model pin|resume automatic routing/.test(words)) controls.pin = "clear";
-  if (choice?.[1]) controls.choice = { model: choice[1], effort: choice[2] };
-  if (route) controls.choice = { route: route as "deep" };
-  if (count) controls.agents = Number(count) || "none";
-  if (/no subagents/.test(words)) controls.agents = "none";
-  return controls;
+function weigh(reading: Reading, thread: ThreadEvidence, weights: Weights | undefined): Verdict {
+  if (isBareReply(reading)) return { kind: "followup", unsure: false, blind: false };
+  shipped ??= decodeWeights(stored);
+  return judge(scoreReading(reading, weights ?? shipped), reading, thread);
+}
+
+/** Only controls, or only "yes", "go on", "option 2" and the like, with nothing pasted. */
+function isBareReply({ task, pasted, reported, controlled }: Reading): boolean {
+  const terms = task.flat();
+  if (pasted.length + reported.length > 0) return false;
+  const others = terms.filter((term) => !isReply(term));
+  // "Fix 3 too" names its work only by reference.
+  const refers = terms.some(({ words: [word = ""] }) => isNumber(word) && word.length < 3);
+  if (others.length > 0) return refers && others.length === 1 && has(others, "fix", "implement");
+  return controlled || refers || has(terms, "assent", "proceed", "pick");
+}
+
+function countFailures({ task }: Reading, thread: ThreadEvidence, recurs: boolean): number {
+  return recurs ? Math.max(thread.failures + 1, tellsOfAttempts(task) ? 2 : 1) : 0;
 }

@@ -1,0 +1,101 @@
+import {
+  EFFORTS,
+  effortRank,
+  FAMILIES,
+  type Family,
+  familyOf,
+  type ModelChoice,
+} from "../../domain/pairs.ts";
+import { ROUTES, type Route } from "../../domain/routes.ts";
+import type { Clause } from "./clauses.ts";
+
+export type Choice = { route: Route } | ModelChoice;
+
+export interface ModelCommand {
+  choices: Choice[];
+  /** Meant for the whole thread. */
+  lasting: boolean;
+  /** How many terms of the clause it takes up; the rest is the task. */
+  length: number;
+}
+
+const MODEL = "k?Mk?(?:[eCui]?e?Ee?)?";
+const TARGET = `(?:t?${MODEL}|tRk|t?kR|Rk?)`;
+/** The verb may stand on either side, as it does in Japanese, Korean and German. */
+const COMMAND = new RegExp(`^[UKOTHi]*(?:${TARGET}(?:/${TARGET})*)[UKOTH]*`);
+/** "Fix this using Sol", "review it with Sol/high". */
+const TRAILING = new RegExp(`^D[^!cNnMu]*u${MODEL}H?$`);
+/** In Chinese, Japanese and Korean the task follows with no word between. */
+const TASK_FOLLOWS = /^(?:C[^c]*|[jP][^!]*|)$/;
+const FAMILY_ROUTES: Record<Family, Route> = {
+  luna: "economy",
+  terra: "standard",
+  sol: "deep",
+  astra: "deep",
+};
+
+/** A clause is a command only when it holds nothing else, but for the task that it leads into. */
+export function readModelCommand(clause: Clause): ModelCommand | undefined {
+  const { shape } = clause;
+  const command = shape.match(COMMAND)?.[0];
+  if (!command) return readTrailing(clause);
+  // In "for this security audit", "for this" opens the task.
+  const rest = shape.slice(command.length);
+  const task = command.endsWith("H") && /^[wD]/.test(rest) ? `C${rest}` : rest;
+  const choices = readChoices(clause, command.length);
+  if (!/[UK]|T.*O|O.*T/.test(command) || !TASK_FOLLOWS.test(task)) return undefined;
+  // "Use gpt-4o for the summaries" is about the user's own program.
+  if (task && !choices.every(isDistinctive)) return undefined;
+  // "Pin Sol to the top of the list."
+  if (task && command.includes("K") && !/^CD/.test(task) && !command.includes("T"))
+    return undefined;
+  const lasting =
+    command.includes("T") || (/[KO]/.test(command) && !command.includes("H") && !task);
+  return { choices, lasting, length: command.length };
+}
+
+export function mostCapable<Item extends Choice>(choices: Item[]): Item | undefined {
+  return choices.toSorted((a, b) => capability(b) - capability(a))[0];
+}
+
+function readTrailing(clause: Clause): ModelCommand | undefined {
+  if (!TRAILING.test(clause.shape)) return undefined;
+  const choices = readChoices(clause, clause.shape.length).filter((choice) => "model" in choice);
+  const verb = clause.terms[clause.shape.indexOf("u")]?.words[0];
+  // "Fix the bug with Luna" may be a bug in Luna's handling.
+  const clear = verb !== "with" || /^Dw?u/.test(clause.shape) || choices[0]?.effort !== undefined;
+  return clear && choices.every(isDistinctive) ? { choices, lasting: false, length: 0 } : undefined;
+}
+
+function readChoices({ shape, terms }: Clause, length: number): Choice[] {
+  const choices: Choice[] = [];
+  for (const [index, { tags, words }] of terms.slice(0, length).entries()) {
+    const last = choices.at(-1);
+    const route = ROUTES.find((name) => tags.includes(name));
+    if (route) choices.push({ route });
+    if (shape[index] === "E" && last && "model" in last)
+      last.effort = EFFORTS.find((name) => tags.includes(name));
+    if (shape[index] !== "M") continue;
+    const [model = "", effort] = (words[0] ?? "").split("/");
+    if (effort && familyOf(effort)) choices.push({ model }, { model: effort });
+    else choices.push(effort ? { model, effort } : { model });
+  }
+  return choices;
+}
+
+const isDistinctive = (choice: Choice): boolean =>
+  "route" in choice ||
+  familyOf(choice.model) !== undefined ||
+  (choice.model.startsWith("gpt") && choice.effort !== undefined);
+
+/** By route, then family, then effort. An unknown model comes first, so that it is refused aloud. */
+function capability(choice: Choice): number {
+  if ("route" in choice) {
+    const family = FAMILIES.find((name) => FAMILY_ROUTES[name] === choice.route) as Family;
+    return capability({ model: family });
+  }
+  const family = familyOf(choice.model);
+  const usual = family === "sol" || family === "astra" ? "xhigh" : "medium";
+  const rank = family ? FAMILIES.indexOf(family) : FAMILIES.length;
+  return rank * 10 + effortRank(choice.effort ?? usual);
+}

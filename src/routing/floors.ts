@@ -1,0 +1,89 @@
+import { FLOORS, type Floor } from "../domain/routes.ts";
+import type { Cue } from "./text/cue-names.ts";
+import { endsClause, has, is, type Sentence, splitAfter } from "./text/cues.ts";
+import { isSyllable } from "./text/words.ts";
+
+/** A floor holds when one clause has a cue from each group of one of its rules. */
+const TOPIC_RULES: Record<Exclude<Floor, "recurrence">, Cue[][][]> = {
+  security: [[["security"]], [["auth"], ["design", "review", "migrate", "implement"]]],
+  architecture: [[["architecture"]], [["structure"], ["design"]]],
+  concurrency: [[["concurrency"]], [["race"], ["fix", "fail", "investigate", "parallel", "test"]]],
+  destructive: [
+    [["destructive"]],
+    [["erase", "migrate"], ["data"]],
+    [["remove", "migration"], ["data"], ["live"]],
+  ],
+  root_cause: [[["cause"]], [["erratic"], ["fail"]]],
+};
+
+const CURT_TERMS = 8;
+
+/** The floors that the user's own words call for. `retrying`: the last turn was a failed fix. */
+export function findFloors(sentences: Sentence[], retrying: boolean): Floor[] {
+  const clauses = sentences
+    .flatMap((sentence) => splitAfter(sentence, endsClause))
+    .map((clause) => new Set(subjectOf(clause).flatMap(({ tags }) => tags)));
+  return FLOORS.filter((floor) =>
+    floor === "recurrence"
+      ? sentences.some(tellsOfRecurrence) ||
+        tellsOfAttempts(sentences) ||
+        (retrying && isCurtComplaint(sentences.flat()))
+      : TOPIC_RULES[floor].some((rule) =>
+          clauses.some((cues) => rule.every((group) => group.some((cue) => cues.has(cue)))),
+        ),
+  );
+}
+
+/** Whether the prompt tells of two or more attempts that failed. */
+export function tellsOfAttempts(sentences: Sentence[]): boolean {
+  const told = sentences.filter((sentence) => !has(sentence, "if", "retry"));
+  const failing = told.some((terms) => has(terms, "still", "recur", "unchanged", "fail", "not"));
+  return told.some(
+    (terms) =>
+      has(terms, "attempts") ||
+      (failing && (near(terms, ["tried"], ["twice"], 4) || near(terms, ["twice"], ["tried"], 4))),
+  );
+}
+
+/** In "rename the deadlock test" the scary word only names the thing that is edited. */
+function subjectOf(clause: Sentence): Sentence {
+  if (has(clause, "typo") || (has(clause, "rename") && isSyllable(clause.at(-2)?.words[0])))
+    return [];
+  const edit = clause.findIndex((term) => is(term, "rename", "docs", "look", "tidy"));
+  if (edit < 0) return clause;
+  const before = clause.slice(0, edit);
+  const works = has(before, "fix", "review", "design", "investigate", "build", "migrate");
+  if (works) return clause;
+  const verbLast = isSyllable(clause[edit]?.words[0]);
+  return verbLast || has(before, "change", "add", "remove", "git", "lookup") ? [] : before;
+}
+
+function tellsOfRecurrence(sentence: Sentence): boolean {
+  const condition = sentence.findIndex((term) => is(term, "if"));
+  const terms = condition < 0 ? sentence : sentence.slice(0, condition);
+  return (
+    has(terms, "recur") ||
+    near(terms, ["still"], ["fail", "unchanged"], 3) ||
+    near(terms, ["fail"], ["again"], 1) ||
+    near(terms, ["again"], ["fail"], 1) ||
+    (has(terms, "afterfix") &&
+      (has(terms, "unchanged") || near(terms, ["still"], ["not", "same"], 3)))
+  );
+}
+
+/** After a failed fix, "nope, broken" needs no "still" to mean the same problem. */
+const isCurtComplaint = (terms: Sentence): boolean =>
+  terms.length <= CURT_TERMS &&
+  has(terms, "fail", "unchanged", "annoyed") &&
+  !has(terms, "assent", "add", "build", "change", "remove", "git", "run", "lookup", "typo");
+
+/** Whether one of `second` follows one of `first` within `reach` terms of the same clause. */
+function near(terms: Sentence, first: Cue[], second: Cue[], reach: number): boolean {
+  let left = 0;
+  for (const term of terms) {
+    if (left-- > 0 && is(term, ...second)) return true;
+    if (is(term, ...first)) left = reach;
+    else if (endsClause(term)) left = 0;
+  }
+  return false;
+}

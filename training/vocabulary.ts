@@ -1,0 +1,57 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { SYMBOLS } from "../src/routing/controls/symbols.ts";
+import { CUES } from "../src/routing/text/cue-names.ts";
+import type { StoredTable } from "../src/routing/text/phrases.ts";
+import { isNumber, toWords } from "../src/routing/text/words.ts";
+
+const FOLDER = new URL("vocabulary/", import.meta.url);
+type Section = "cues" | "controls";
+
+/** Every language's phrases as the two sorted tables that src/routing/text/phrases.ts searches. */
+export function compileVocabulary(): Record<Section, StoredTable> {
+  const tables = { cues: new Map<string, Set<string>>(), controls: new Map<string, Set<string>>() };
+  for (const file of readdirSync(FOLDER).sort()) {
+    let section: Section = "cues";
+    for (const [index, text] of readFileSync(new URL(file, FOLDER), "utf8").split("\n").entries()) {
+      const line = text.trim();
+      if (line === "" || line.startsWith("#")) continue;
+      if (line === "[cues]" || line === "[controls]") {
+        section = line.slice(1, -1) as Section;
+        continue;
+      }
+      const [, tag = "", phrases = ""] = line.match(/^(\w+): (.+)$/) ?? [];
+      if (!isTag(section, tag))
+        throw new Error(`${file}:${index + 1}: expected "tag: phrase, phrase" with a known tag`);
+      for (const phrase of phrases.split(",").flatMap(expand).map(normalize).filter(Boolean))
+        tables[section].set(phrase, (tables[section].get(phrase) ?? new Set()).add(tag));
+    }
+  }
+  return { cues: render(tables.cues), controls: render(tables.controls) };
+}
+
+const isTag = (section: Section, tag: string): boolean =>
+  section === "cues" ? CUES.some((cue) => cue === tag) : tag in SYMBOLS || isNumber(tag);
+
+/** `a (b|c|)` stands for `a b`, `a c` and `a`. */
+function expand(phrase: string): string[] {
+  const group = phrase.match(/\(([^()]*)\)/);
+  if (!group) return [phrase];
+  return (group[1] ?? "").split("|").flatMap((option) => expand(phrase.replace(group[0], option)));
+}
+
+const normalize = (phrase: string): string =>
+  phrase
+    .split(" ")
+    .filter(Boolean)
+    .map((word) =>
+      /^[@?]/.test(word) ? word : toWords(word).join(" ") + (word.endsWith("*") ? "*" : ""),
+    )
+    .join(" ");
+
+function render(table: Map<string, Set<string>>): StoredTable {
+  const sets = [...new Set([...table.values()].map((tags) => [...tags].join(" ")))];
+  const lines = [...table].map(
+    ([phrase, tags]) => `${phrase}\t${sets.indexOf([...tags].join(" "))}`,
+  );
+  return { lines: lines.sort().join("\n"), tags: sets.map((tags) => tags.split(" ")) };
+}

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
-import { basename } from "node:path";
+import { cpSync, readdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
+import { writeBytecode } from "../bin/bundle.js";
 
 // Each file in src/entries is a bundle of its own, so that a command parses only the code it runs.
 const entryPoints = readdirSync("src/entries").map((file) => `src/entries/${file}`);
@@ -16,7 +17,18 @@ const lazyEntries = {
   },
 };
 
-if (existsSync("dist")) rmSync("dist", { recursive: true });
+// The scorer's model ships once, however many bundles use it.
+const sharedData = {
+  name: "shared-data",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.generated\.json$/ }, ({ path, resolveDir }) => {
+      cpSync(join(resolveDir, path), join("dist", basename(path)));
+      return { path: `./${basename(path)}`, external: true };
+    });
+  },
+};
+
+rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints,
   outdir: "dist",
@@ -31,6 +43,7 @@ await build({
   supported: { "dynamic-import": false },
   define: { "import.meta.filename": "__filename" },
   external: ["bindings", "bufferutil", "utf-8-validate"],
-  plugins: [lazyEntries],
+  plugins: [lazyEntries, sharedData],
   logLevel: "warning",
 });
+writeBytecode();

@@ -178,7 +178,7 @@ test("a configured model that is unavailable is named, and no other is put in it
     expect.stringMatching(/unrouted.*gpt-1-luna/),
   ]);
   world.script.root = steps(spawnPlanned(0));
-  await thread.turn(ONE_AGENT);
+  await thread.turn(`Use the standard route. ${ONE_AGENT}`);
   expect(outputsOf(world, "root")[0]).toContain("gpt-1-luna");
   expect(world.requests("child")).toEqual([]);
 });

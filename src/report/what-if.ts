@@ -44,7 +44,9 @@ const ASSUMPTION =
 
 /** Routes past prompts again as each transcript is read, and keeps only the decisions. */
 export class Replay {
-  private readonly turns = new Map<string, ReplayedTurn>();
+  // By the sum of the thread's key and the turn's. Equal decisions share one object.
+  private readonly turns = new Map<number, ReplayedTurn>();
+  private readonly distinct = new Map<string, ReplayedTurn>();
   private readonly total = newReplayed();
   private readonly routes = new Map<Route, Replayed>();
   private readonly moves = new Map<string, WhatIf["moves"][number]>();
@@ -77,12 +79,14 @@ export class Replay {
       }
       if (!routed) continue;
       const cold = emptiesCache(current, routed.pair, catalog);
-      this.turns.set(`${usage.thread} ${turn}`, { ...routed, cold, prompted: text !== undefined });
+      const replayed = { ...routed, cold, prompted: text !== undefined };
+      const shared = entryOf(this.distinct, JSON.stringify(replayed), () => replayed);
+      this.turns.set(usage.thread + turn, shared);
     }
   };
 
   of({ key, parts }: Turn): ReplayedTurn | undefined {
-    return this.turns.get(`${parts[0]?.transcript?.thread} ${key}`);
+    return this.turns.get((parts[0]?.transcript?.thread ?? 0) + key);
   }
 
   addTurn(turn: Turn): void {

@@ -8,7 +8,13 @@ import { recordTemplate, writeHistory } from "./report/history.ts";
 
 // `REPORT_BENCH_MB=50,500` picks other sizes.
 const SIZES_MB = (process.env.REPORT_BENCH_MB ?? "50,5000").split(",").map(Number);
-const CCUSAGE = [packagePath("node_modules/.bin/ccusage"), "codex", "daily", "--json", "--offline"];
+const CCUSAGE = [
+  packagePath("node_modules/.peers/node_modules/.bin/ccusage"),
+  "codex",
+  "daily",
+  "--json",
+  "--offline",
+];
 const env = {
   NODE_OPTIONS: `--require ${JSON.stringify(packagePath("bench/report/peak-memory.cjs"))}`,
 };

@@ -3,11 +3,12 @@ import { SYMBOLS } from "../src/routing/controls/symbols.ts";
 import { CUES } from "../src/routing/text/cue-names.ts";
 import type { StoredTable } from "../src/routing/text/phrases.ts";
 import { isNumber, toWords } from "../src/routing/text/words.ts";
+import { packPhrases } from "./automaton.ts";
 
 const FOLDER = new URL("vocabulary/", import.meta.url);
 type Section = "cues" | "controls";
 
-/** Every language's phrases as the two sorted tables that src/routing/text/phrases.ts searches. */
+/** Every language's phrases as two tables: cues and controls. */
 export function compileVocabulary(): Record<Section, StoredTable> {
   const tables = { cues: new Map<string, Set<string>>(), controls: new Map<string, Set<string>>() };
   for (const file of readdirSync(FOLDER).sort()) {
@@ -26,7 +27,7 @@ export function compileVocabulary(): Record<Section, StoredTable> {
         tables[section].set(phrase, (tables[section].get(phrase) ?? new Set()).add(tag));
     }
   }
-  return { cues: render(tables.cues), controls: render(tables.controls) };
+  return { cues: packPhrases(tables.cues), controls: packPhrases(tables.controls) };
 }
 
 const isTag = (section: Section, tag: string): boolean =>
@@ -47,11 +48,3 @@ const normalize = (phrase: string): string =>
       /^[@?]/.test(word) ? word : toWords(word).join(" ") + (word.endsWith("*") ? "*" : ""),
     )
     .join(" ");
-
-function render(table: Map<string, Set<string>>): StoredTable {
-  const sets = [...new Set([...table.values()].map((tags) => [...tags].join(" ")))];
-  const lines = [...table].map(
-    ([phrase, tags]) => `${phrase}\t${sets.indexOf([...tags].join(" "))}`,
-  );
-  return { lines: lines.sort().join("\n"), tags: sets.map((tags) => tags.split(" ")) };
-}

@@ -50,7 +50,7 @@ export function assessPrompt(
   }
   const route = higherRoute(kind, minimumRoute);
   if (route === kind) reasons.push(blind && kind === "standard" ? "no_signal" : `scored_${kind}`);
-  const recurs = kind === "deep" && has(reading.task.flat(), "still", "unchanged", "afterfix");
+  const recurs = kind === "deep" && has(reading.task, "still", "unchanged", "afterfix");
   const failures = countFailures(reading, thread, recurs);
   return { ...facts, route, method: route === kind ? "scorer" : "floor", failures, unsure };
 }
@@ -62,9 +62,8 @@ function weigh(reading: Reading, thread: ThreadEvidence, weights: Weights | unde
 }
 
 /** Only controls, or only "yes", "go on", "option 2" and the like, with nothing pasted. */
-function isBareReply({ task, pasted, reported, controlled }: Reading): boolean {
-  const terms = task.flat();
-  if (pasted.length + reported.length > 0) return false;
+function isBareReply({ task: terms, prose, pasted, controlled }: Reading): boolean {
+  if (pasted.length > 0 || prose.length > terms.length) return false;
   const others = terms.filter((term) => !isReply(term));
   // "Fix 3 too" names its work only by reference.
   const refers = terms.some(({ words: [word = ""] }) => isNumber(word) && word.length < 3);

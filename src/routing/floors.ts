@@ -1,6 +1,6 @@
 import { FLOORS, type Floor } from "../domain/routes.ts";
 import type { Cue } from "./text/cue-names.ts";
-import { endsClause, has, is, type Sentence, splitAfter } from "./text/cues.ts";
+import { closesSentence, endsClause, has, is, isAny, splitAfter, type Terms } from "./text/cues.ts";
 import { isSyllable } from "./text/words.ts";
 
 /** A floor holds when one clause has a cue from each group of one of its rules. */
@@ -16,27 +16,31 @@ const TOPIC_RULES: Record<Exclude<Floor, "recurrence">, Cue[][][]> = {
   root_cause: [[["cause"]], [["erratic"], ["fail"]]],
 };
 
+const TOPICS = Object.values(TOPIC_RULES).flatMap((rules) =>
+  rules.flatMap(([first = []]) => first),
+);
 const CURT_TERMS = 8;
 
 /** The floors that the user's own words call for. `retrying`: the last turn was a failed fix. */
-export function findFloors(sentences: Sentence[], retrying: boolean): Floor[] {
-  const clauses = sentences
-    .flatMap((sentence) => splitAfter(sentence, endsClause))
-    .map((clause) => new Set(subjectOf(clause).flatMap(({ tags }) => tags)));
+export function findFloors(task: Terms, retrying: boolean): Floor[] {
+  const clauses = splitAfter(task, endsClause)
+    .filter((clause) => has(clause, ...TOPICS))
+    .map(subjectOf);
   return FLOORS.filter((floor) =>
     floor === "recurrence"
-      ? sentences.some(tellsOfRecurrence) ||
-        tellsOfAttempts(sentences) ||
-        (retrying && isCurtComplaint(sentences.flat()))
+      ? splitAfter(task, closesSentence).some(tellsOfRecurrence) ||
+        tellsOfAttempts(task) ||
+        (retrying && isCurtComplaint(task))
       : TOPIC_RULES[floor].some((rule) =>
-          clauses.some((cues) => rule.every((group) => group.some((cue) => cues.has(cue)))),
+          clauses.some((clause) => rule.every((group) => has(clause, ...group))),
         ),
   );
 }
 
 /** Whether the prompt tells of two or more attempts that failed. */
-export function tellsOfAttempts(sentences: Sentence[]): boolean {
-  const told = sentences.filter((sentence) => !has(sentence, "if", "retry"));
+export function tellsOfAttempts(task: Terms): boolean {
+  if (!has(task, "twice", "attempts")) return false;
+  const told = splitAfter(task, closesSentence).filter((sentence) => !has(sentence, "if", "retry"));
   const failing = told.some((terms) => has(terms, "still", "recur", "unchanged", "fail", "not"));
   return told.some(
     (terms) =>
@@ -46,10 +50,10 @@ export function tellsOfAttempts(sentences: Sentence[]): boolean {
 }
 
 /** In "rename the deadlock test" the scary word only names the thing that is edited. */
-function subjectOf(clause: Sentence): Sentence {
+function subjectOf(clause: Terms): Terms {
   if (has(clause, "typo") || (has(clause, "rename") && isSyllable(clause.at(-2)?.words[0])))
     return [];
-  const edit = clause.findIndex((term) => is(term, "rename", "docs", "look", "tidy"));
+  const edit = clause.findIndex((term) => isAny(term, ["rename", "docs", "look", "tidy"]));
   if (edit < 0) return clause;
   const before = clause.slice(0, edit);
   const works = has(before, "fix", "review", "design", "investigate", "build", "migrate");
@@ -58,7 +62,8 @@ function subjectOf(clause: Sentence): Sentence {
   return verbLast || has(before, "change", "add", "remove", "git", "lookup") ? [] : before;
 }
 
-function tellsOfRecurrence(sentence: Sentence): boolean {
+function tellsOfRecurrence(sentence: Terms): boolean {
+  if (!has(sentence, "recur", "still", "again", "afterfix")) return false;
   const condition = sentence.findIndex((term) => is(term, "if"));
   const terms = condition < 0 ? sentence : sentence.slice(0, condition);
   return (
@@ -72,17 +77,17 @@ function tellsOfRecurrence(sentence: Sentence): boolean {
 }
 
 /** After a failed fix, "nope, broken" needs no "still" to mean the same problem. */
-const isCurtComplaint = (terms: Sentence): boolean =>
+const isCurtComplaint = (terms: Terms): boolean =>
   terms.length <= CURT_TERMS &&
   has(terms, "fail", "unchanged", "annoyed") &&
   !has(terms, "assent", "add", "build", "change", "remove", "git", "run", "lookup", "typo");
 
 /** Whether one of `second` follows one of `first` within `reach` terms of the same clause. */
-function near(terms: Sentence, first: Cue[], second: Cue[], reach: number): boolean {
+function near(terms: Terms, first: Cue[], second: Cue[], reach: number): boolean {
   let left = 0;
   for (const term of terms) {
-    if (left-- > 0 && is(term, ...second)) return true;
-    if (is(term, ...first)) left = reach;
+    if (left-- > 0 && isAny(term, second)) return true;
+    if (isAny(term, first)) left = reach;
     else if (endsClause(term)) left = 0;
   }
   return false;

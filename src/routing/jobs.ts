@@ -1,6 +1,6 @@
 import type { Reading } from "./reading.ts";
 import type { Cue } from "./text/cue-names.ts";
-import { has, is, readSentences } from "./text/cues.ts";
+import { has, isAny, readTerms } from "./text/cues.ts";
 import { isListItem } from "./text/passages.ts";
 import { toWords } from "./text/words.ts";
 
@@ -10,20 +10,19 @@ const MAX_ITEMS = 12;
 const MIN_ITEM_WORDS = 5;
 
 /** Whether the prompt lists jobs that are big enough, and far enough apart, to hand out. */
-export function listsIndependentJobs({ passages, task }: Reading): boolean {
-  const terms = task.flat();
+export function listsIndependentJobs({ passages, task: terms }: Reading): boolean {
   if (has(terms, "sequence")) return false;
   const items = passages.own.split("\n").filter(isListItem).slice(0, MAX_ITEMS);
   if (has(terms, "independent")) {
     const files = terms.filter(({ words }) => words[0] === "@path" || words[0] === "@doc");
-    const verbs = terms.filter((term) => is(term, ...WORK));
+    const verbs = terms.filter((term) => isAny(term, WORK));
     return verbs.length > 0 && (items.length >= 2 || files.length >= 2 || verbs.length >= 3);
   }
   if (items.length < 3) return false;
   const jobs = items
     .map(toWords)
     .filter((words) => words.length > MIN_ITEM_WORDS)
-    .map((words) => readSentences(words).flat())
+    .map(readTerms)
     .filter((item) => has(item, ...WORK));
   return jobs.length >= 3 && jobs.filter((item) => has(item, ...SIZEABLE)).length >= 2;
 }

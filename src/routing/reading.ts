@@ -1,6 +1,6 @@
 import type { Controls } from "./assessment.ts";
 import { readControls } from "./controls/read.ts";
-import { has, readSentences, type Sentence } from "./text/cues.ts";
+import { closesSentence, has, readTerms, splitAfter, type Terms } from "./text/cues.ts";
 import { type Passages, splitPassages } from "./text/passages.ts";
 import { toWords } from "./text/words.ts";
 
@@ -11,9 +11,10 @@ export interface Reading {
   /** Some of the words were a control. */
   controlled: boolean;
   /** The user's own words, less the controls. */
-  task: Sentence[];
-  reported: Sentence[];
-  pasted: Sentence[];
+  task: Terms;
+  /** The task, then any reported text. */
+  prose: Terms;
+  pasted: Terms;
 }
 
 /** Others' text only hints at the kind of task, and its start is enough for that. */
@@ -24,15 +25,16 @@ export function readPrompt(prompt: string): Reading {
   const passages = splitPassages(prompt, introduces);
   const words = toWords(passages.own);
   const { controls, task } = readControls(words);
+  const terms = readTerms(task);
   return {
     passages,
     controls,
     controlled: task.length < words.length,
-    task: readSentences(task),
-    reported: readSentences(toWords(passages.reported.slice(0, REPORTED_CHARS))),
-    pasted: readSentences(toWords(passages.pasted.slice(0, PASTED_CHARS))),
+    task: terms,
+    prose: terms.concat(readTerms(toWords(passages.reported.slice(0, REPORTED_CHARS)))),
+    pasted: readTerms(toWords(passages.pasted.slice(0, PASTED_CHARS))),
   };
 }
 
 const introduces = (line: string): boolean =>
-  has(readSentences(toWords(line)).at(-1) ?? [], "intro");
+  has(splitAfter(readTerms(toWords(line)), closesSentence).at(-1) ?? [], "intro");

@@ -21,11 +21,15 @@ const PLACEHOLDER =
   /your|example|changeme|placeholder|redacted|xxxx|\*\*\*|^[$<{%]|^pass(?:word)?$|^secret$/i;
 /** A variable or a path to one, such as `process.env.S3_TOKEN`. */
 const REFERENCE = /^[A-Z][A-Z\d]{0,20}(?:_[A-Z\d]{1,20})+$|^[a-z_]{1,20}\.[a-z_][\w.]*$/;
+/** Every secret has one of these. Most short prompts do not, and so never compile the patterns. */
+const HINT = /[\w-]{16}|PRIVATE KEY|\/\/|\d[^ ]{0,60}[a-zA-Z]|[a-zA-Z][^ ]{0,60}\d/;
+const SHORT = 1000;
 /** Past this many near misses the text is taken as sensitive, which bounds the work. */
 const MAX_CANDIDATES = 20_000;
 
 /** Whether a key, token, password or private key stands anywhere in the text, pasted or not. */
 export function holdsSecret(text: string): boolean {
+  if (text.length < SHORT && !HINT.test(text)) return false;
   if (TOKEN.test(text)) return true;
   let candidates = 0;
   for (const [, named, call, bearer, inUrl] of text.matchAll(NAMED)) {

@@ -27,12 +27,11 @@ export function readClauses(words: string[]): Clause[] {
   let clause: Clause = { shape: "", terms: [], words: [], sentence: 0, hypothetical: false };
   for (const [index, term] of terms.entries()) {
     const first = term.words[0] ?? "";
-    const symbol = isMark(first)
-      ? "&"
-      : symbolOf(term, terms.slice(Math.max(index - 3, 0), index + 4));
+    const symbol = isMark(first) ? "&" : symbolOf(term, terms, index);
     clause.words.push(...term.words);
     if (symbol === "") continue;
-    const joinsModels = !isMark(first) && isModelName(terms[index + 1]?.words[0] ?? "");
+    const joinsModels =
+      symbol === "&" && !isMark(first) && isModelName(terms[index + 1]?.words[0] ?? "");
     if (symbol !== "&" || joinsModels) {
       clause.shape += symbol === "&" ? "/" : symbol;
       clause.terms.push(term);
@@ -55,11 +54,12 @@ const setsScene = ({ shape, words }: Clause): boolean =>
   (shape === "N" && words.length > 2) ||
   (/^[iC]/.test(shape) && (shape.includes("c") || words.includes("@path")));
 
-function symbolOf(term: Term<string>, near: Term<string>[]): string {
+function symbolOf(term: Term<string>, terms: Term<string>[], index: number): string {
   const word = term.words[0] ?? "";
   if (term.tags.length === 0 && isModelName(word)) return "M";
   const counts = isNumber(word) || term.tags.some(isNumber);
-  if (counts && near.some(({ tags }) => tags.some((tag) => tag.includes("agent")))) return "#";
+  const near = counts ? terms.slice(Math.max(index - 3, 0), index + 4) : [];
+  if (near.some(({ tags }) => tags.some((tag) => tag.includes("agent")))) return "#";
   const tag = term.tags.length > 0 && TAGS.find((name) => term.tags.includes(name));
   if (tag) return SYMBOLS[tag];
   return isSyllable(word) ? "j" : "w";

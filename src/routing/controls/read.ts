@@ -1,4 +1,5 @@
 import type { Controls } from "../assessment.ts";
+import { wordsOf } from "../text/cues.ts";
 import { mergeAgents, readAgentCommand } from "./agents.ts";
 import { type Clause, readClauses } from "./clauses.ts";
 import { type Choice, mostCapable, readModelCommand } from "./models.ts";
@@ -13,7 +14,7 @@ export function readControls(words: string[]): { controls: Controls; task: strin
   for (const [index, clause] of clauses.entries()) {
     const { shape } = clause;
     let taken = 0;
-    if (!clause.hypothetical) {
+    if (!clause.hypothetical && /[MRaAsSYXxZWT]/.test(shape)) {
       const model = shape.search(/[MR]/) >= 0 ? readModelCommand(clause) : undefined;
       const agents = shape.search(/[aAsSY]/) >= 0 ? readAgentCommand(clause) : undefined;
       const pin = mostCapable(model?.choices.filter((choice) => "model" in choice) ?? []);
@@ -41,5 +42,5 @@ const isScoped = (clauses: Clause[], index: number): boolean =>
 function wordsAfter({ shape, terms, words }: Clause, taken: number): string[] {
   if (taken === 0) return words;
   const rest = terms.slice(shape[taken] === "C" ? taken + 1 : taken);
-  return rest.length > 0 ? [...rest.flatMap((term) => term.words), ","] : [];
+  return rest.length > 0 ? [...wordsOf(rest), ","] : [];
 }

@@ -1,6 +1,6 @@
 import type { Reading } from "../reading.ts";
 import type { Cue } from "../text/cue-names.ts";
-import { is, type Sentence } from "../text/cues.ts";
+import { closesSentence, isAny, type Terms, wordsOf } from "../text/cues.ts";
 import { isListItem } from "../text/passages.ts";
 import { isMark, isNumber, isSyllable } from "../text/words.ts";
 
@@ -11,6 +11,7 @@ export type FeatureGroup = "words" | "phrases" | "letters" | "cues" | "cuePairs"
 /** A long request says what it is at its start and its end. */
 const EDGE_WORDS = 60;
 const CUE_PAIR_REACH = 3;
+const REPLY: Cue[] = ["assent", "proceed", "pick", "polite", "and"];
 /** Cues that point the same way, so that several weak ones add up. */
 export const CUE_FAMILIES = {
   hard: [
@@ -35,7 +36,7 @@ export const CUE_FAMILIES = {
 } satisfies Record<string, Cue[]>;
 
 export function extractFeatures(reading: Reading): Features {
-  const prose = [...reading.task, ...reading.reported];
+  const { prose } = reading;
   const words = proseWords(prose);
   const features: Features = {
     words: new Set(),
@@ -47,7 +48,7 @@ export function extractFeatures(reading: Reading): Features {
   };
   addWords(features, words);
   addCues(features, prose, words.length);
-  for (const { tags } of reading.pasted.flat())
+  for (const { tags } of reading.pasted)
     for (const tag of tags) features.cuePairs.add(hash(tag, 7));
   return features;
 }
@@ -67,8 +68,8 @@ const GROUP_VALUES: Record<FeatureGroup, [scale: number, power: number]> = {
   shape: [0.5, 0],
 };
 
-export function proseWords(sentences: Sentence[]): string[] {
-  const words = sentences.flat().flatMap((term) => term.words);
+function proseWords(prose: Terms): string[] {
+  const words = wordsOf(prose);
   if (words.at(-1) === ".") words.pop();
   if (words.length > 2 * EDGE_WORDS) words.splice(EDGE_WORDS, words.length - 2 * EDGE_WORDS);
   return words.map((word) => (isNumber(word) ? "@number" : word.slice(0, 24)));
@@ -102,44 +103,42 @@ function addWords(features: Features, words: string[]): void {
 }
 
 /** Cues mean the same in every language, so what one language teaches holds for the others. */
-function addCues(features: Features, sentences: Sentence[], length: number): void {
+function addCues(features: Features, prose: Terms, length: number): void {
   const size = hash(length <= 6 ? "short" : length <= 18 ? "medium" : "long");
   let opening = true;
-  for (const sentence of sentences) {
-    const recent: number[] = [];
-    for (const { tags } of sentence) {
-      for (const tag of tags) {
-        if (tag === "polite") continue;
-        const cue = hash(tag, 3);
-        features.cues.add(cue);
-        features.cuePairs.add(hash(tag, size));
-        if (opening) features.cuePairs.add(hash(tag, 4));
-        opening &&= tag === "assent";
-        // The order of a pair differs between languages, so it is left out.
-        for (const other of recent.slice(-CUE_PAIR_REACH))
-          features.cuePairs.add((cue + other) & 0x3fffffff);
-        recent.push(cue);
-      }
+  let recent: number[] = [];
+  for (const term of prose) {
+    for (const tag of term.tags) {
+      if (tag === "polite") continue;
+      const cue = hash(tag, 3);
+      features.cues.add(cue);
+      features.cuePairs.add(hash(tag, size));
+      if (opening) features.cuePairs.add(hash(tag, 4));
+      opening &&= tag === "assent";
+      // The order of a pair differs between languages, so it is left out.
+      for (const other of recent.slice(-CUE_PAIR_REACH))
+        features.cuePairs.add((cue + other) & 0x3fffffff);
+      recent.push(cue);
     }
+    if (closesSentence(term)) recent = [];
   }
 }
 
-function describeShape({ passages, task, pasted, reported }: Reading, words: string[]): string[] {
+function describeShape({ passages, task, prose, pasted }: Reading, words: string[]): string[] {
   const steps = (name: string, count: number, limits: number[]) =>
     limits.filter((limit) => count >= limit).map((limit) => `${name} ${limit}`);
-  const prose = [...task, ...reported].flat();
   const content = prose.filter((term) => !isReply(term));
   return [
     "always",
     ...steps("length", lengthOf(words), [2, 4, 7, 11, 17, 26, 40, 60]),
     ...Object.entries(CUE_FAMILIES).flatMap(([name, cues]) =>
-      steps(name, prose.filter((term) => is(term, ...cues)).length, [1, 2, 3, 5]),
+      steps(name, prose.filter((term) => isAny(term, cues)).length, [1, 2, 3, 5]),
     ),
-    `sentences ${Math.min(task.length, 4)}`,
+    `sentences ${Math.min(task.slice(0, -1).filter(closesSentence).length, 3)}`,
     ...steps("content", content.length, [1, 2, 3, 5]),
     `question ${words.at(-1) === "?"}`,
     `items ${Math.min(passages.own.split("\n").filter(isListItem).length, 2)}`,
-    `pasted ${pasted.length > 0} ${reported.length > 0}`,
+    `pasted ${pasted.length > 0} ${prose.length > task.length}`,
   ];
 }
 
@@ -148,6 +147,5 @@ export const lengthOf = (words: string[]): number =>
   words.reduce((sum, word) => sum + (isMark(word) ? 0 : isSyllable(word) ? 0.5 : 1), 0);
 
 /** Assent, "go on", a pick among options, or the small words around them. */
-export const isReply = (term: Sentence[number]): boolean =>
-  is(term, "assent", "proceed", "pick", "polite", "and") ||
-  term.words.every((word) => isMark(word) || isNumber(word));
+export const isReply = (term: Terms[number]): boolean =>
+  isAny(term, REPLY) || term.words.every((word) => isMark(word) || isNumber(word));

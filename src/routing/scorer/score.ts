@@ -34,7 +34,7 @@ export function softmax(sums: number[]): number[] {
 /** Long words weigh more: short ones are shared by many languages. */
 function familiarityOf({ task }: Reading, marks: Buffer): number {
   let [known, all] = [0, 0];
-  for (const { tags, words } of task.flat()) {
+  for (const { tags, words } of task) {
     for (const word of words) {
       if (isMark(word) || isNumber(word) || word.startsWith("@")) continue;
       all += word.length;

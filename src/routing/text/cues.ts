@@ -3,23 +3,37 @@ import type { Cue } from "./cue-names.ts";
 import { findTerms, openTable, type Term } from "./phrases.ts";
 import { endsSentence, isMark } from "./words.ts";
 
-export type Sentence = Term<Cue>[];
+export type Terms = Term<Cue>[];
 
 const TABLE = openTable<Cue>(vocabulary.cues);
 /** How many words after "not a" or "without" are denied. */
 const DENIAL_REACH = 3;
 
-export const is = (term: Term<Cue> | undefined, ...cues: Cue[]): boolean =>
-  term?.tags.some((tag) => cues.includes(tag)) ?? false;
+export function isAny(term: Term<Cue>, cues: Cue[]): boolean {
+  for (const tag of term.tags) if (cues.includes(tag)) return true;
+  return false;
+}
 
-export const has = (terms: Term<Cue>[], ...cues: Cue[]): boolean =>
-  terms.some((term) => is(term, ...cues));
+export const is = (term: Term<Cue> | undefined, cue: Cue): boolean =>
+  term?.tags.includes(cue) ?? false;
+
+export const has = (terms: Terms, ...cues: Cue[]): boolean =>
+  terms.some((term) => isAny(term, cues));
 
 export const endsClause = (term: Term<Cue>): boolean =>
   is(term, "and") || isMark(term.words[0] ?? "");
 
+export const closesSentence = ({ words }: Term<Cue>): boolean => endsSentence(words.at(-1));
+
+/** `flatMap` is many times slower. */
+export function wordsOf(terms: Term<string>[]): string[] {
+  const words: string[] = [];
+  for (const term of terms) for (const word of term.words) words.push(word);
+  return words;
+}
+
 /** Tags the words with their cues. What the user denies ("not a race") loses its cues. */
-export function readSentences(words: string[]): Sentence[] {
+export function readTerms(words: string[]): Terms {
   const terms = findTerms(TABLE, words);
   let reach = 0;
   for (const [index, term] of terms.entries()) {
@@ -27,14 +41,16 @@ export function readSentences(words: string[]): Sentence[] {
     else if (is(term, "deny")) reach = DENIAL_REACH;
     else if (reach-- > 0 || is(terms[index + 1], "denied")) term.tags = [];
   }
-  return splitAfter(terms, (term) => endsSentence(term.words.at(-1)));
+  return terms;
 }
 
 export function splitAfter<Item>(items: Item[], isLast: (item: Item) => boolean): Item[][] {
-  const groups: Item[][] = [[]];
-  for (const item of items) {
-    groups.at(-1)?.push(item);
-    if (isLast(item)) groups.push([]);
+  const groups: Item[][] = [];
+  let start = 0;
+  for (let end = 1; end <= items.length; end++) {
+    if (end < items.length && !isLast(items[end - 1] as Item)) continue;
+    groups.push(items.slice(start, end));
+    start = end;
   }
-  return groups.filter((group) => group.length > 0);
+  return groups;
 }

@@ -1,14 +1,16 @@
 /**
- * Sorted lines of a phrase, a tab and an index into `tags`. A phrase is words joined by spaces, and
- * a word that ends in `*` is a stem. Searched in place, so that nothing is compiled at start-up.
+ * Phrases as a minimal automaton over UTF-16 units, so that nothing is built at start-up. A phrase
+ * is words joined by spaces, and a word that ends in `*` is a stem.
  */
 export interface StoredTable {
-  lines: string;
+  /** Base64 of 16-bit cells. See `follow` for a state's layout; the first state is the start. */
+  cells: string;
+  /** The distinct lists of tags. The first is empty: no phrase ends here. */
   tags: string[][];
 }
 
 export interface PhraseTable<Tag extends string> {
-  lines: string[];
+  cells: Uint16Array;
   tags: Tag[][];
 }
 
@@ -19,75 +21,78 @@ export interface Term<Tag extends string> {
 }
 
 interface Search {
-  table: string[];
+  cells: Uint16Array;
   words: string[];
-  /** The best match so far: the word after it, its line, and its length in that line. */
+  /** The best match so far: the word after it, its list of tags, and how many letters it spells. */
   end: number;
-  line: number;
-  length: number;
+  tags: number;
+  letters: number;
 }
 
-const [TAB, SPACE, STAR] = [9, 32, 42];
+/** A cell of at least this value is the header of a state that branches or ends a phrase. */
+export const HEADER = 0xe000;
+const SPACE = 32;
+const STAR = 42;
 
-export const openTable = <Tag extends string>({ lines, tags }: StoredTable): PhraseTable<Tag> => ({
-  lines: lines.split("\n"),
-  tags: tags as Tag[][],
-});
+export function openTable<Tag extends string>(stored: StoredTable): PhraseTable<Tag> {
+  const { buffer, byteOffset, length } = Buffer.from(stored.cells, "base64");
+  return { cells: new Uint16Array(buffer, byteOffset, length / 2), tags: stored.tags as Tag[][] };
+}
 
 /** Reads left to right, taking the longest phrase each time, so that a long one hides its parts. */
 export function findTerms<Tag extends string>(
-  { lines: table, tags }: PhraseTable<Tag>,
+  { cells, tags }: PhraseTable<Tag>,
   words: string[],
 ): Term<Tag>[] {
   const terms: Term<Tag>[] = [];
   for (let start = 0; start < words.length; ) {
-    const search: Search = { table, words, end: start + 1, line: -1, length: 0 };
-    matchWord(search, start, 0, table.length, 0);
-    const found = search.line < 0 ? [] : tags[Number(table[search.line]?.slice(search.length + 1))];
-    terms.push({ tags: found ?? [], words: words.slice(start, search.end) });
+    const search: Search = { cells, words, end: start + 1, tags: 0, letters: 0 };
+    matchWord(search, start, 0, 0);
+    terms.push({ tags: tags[search.tags] ?? [], words: words.slice(start, search.end) });
     start = search.end;
   }
   return terms;
 }
 
-/** The lines from `low` to `high` agree with the text in their first `depth` characters. */
-function matchWord(search: Search, index: number, low: number, high: number, depth: number): void {
-  const { table, words } = search;
-  const word = words[index];
-  if (word === undefined) return;
-  for (let at = 0; low < high; at++, depth++) {
-    if (at > 0 && (table[low] as string).charCodeAt(depth) <= STAR) {
-      const stems = seek(table, low, high, depth, STAR);
-      endWord(search, index, stems, seek(table, stems, high, depth, STAR + 1), depth + 1);
-    }
-    if (at === word.length) break;
-    const code = word.charCodeAt(at);
-    low = seek(table, low, high, depth, code);
-    high = seek(table, low, high, depth, code + 1);
+function matchWord(search: Search, index: number, start: number, letters: number): void {
+  const word = search.words[index] as string;
+  let state = start;
+  for (let at = 0; at < word.length; at++) {
+    state = follow(search.cells, state, word.charCodeAt(at));
+    if (state < 0) return;
+    const stem = follow(search.cells, state, STAR);
+    if (stem >= 0) endWord(search, index + 1, stem, letters + at);
   }
-  endWord(search, index, low, high, depth);
+  endWord(search, index + 1, state, letters + word.length);
 }
 
-function endWord(search: Search, index: number, low: number, high: number, depth: number): void {
-  if (low >= high) return;
-  const { table } = search;
-  const end = index + 1;
-  const longer = end > search.end || (end === search.end && depth > search.length);
-  if (longer && (table[low] as string).charCodeAt(depth) === TAB) {
+function endWord(search: Search, end: number, state: number, letters: number): void {
+  const { cells } = search;
+  const tags = (cells[state] as number) >= HEADER ? (cells[state + 1] as number) : 0;
+  if (tags > 0 && (end > search.end || (end === search.end && letters >= search.letters))) {
     search.end = end;
-    search.line = low;
-    search.length = depth;
+    search.tags = tags;
+    search.letters = letters;
   }
-  const first = seek(table, low, high, depth, SPACE);
-  matchWord(search, end, first, seek(table, first, high, depth, SPACE + 1), depth + 1);
+  const next = end < search.words.length ? follow(cells, state, SPACE) : -1;
+  if (next >= 0) matchWord(search, end, next, letters);
 }
 
-/** The first line whose character at `depth` is at least `code`. */
-function seek(table: string[], low: number, high: number, depth: number, code: number): number {
+/**
+ * The state that `code` leads to, or -1. Most states are one cell: their only code, with the next
+ * state right behind. Others are HEADER + a count, a list of tags, and sorted (code, state) pairs.
+ */
+function follow(cells: Uint16Array, state: number, code: number): number {
+  const first = cells[state] as number;
+  if (first < HEADER) return first === code ? state + 1 : -1;
+  let low = 0;
+  let high = first - HEADER;
   while (low < high) {
     const middle = (low + high) >> 1;
-    if ((table[middle] as string).charCodeAt(depth) < code) low = middle + 1;
+    const found = cells[state + 2 + 2 * middle] as number;
+    if (found === code) return cells[state + 3 + 2 * middle] as number;
+    if (found < code) low = middle + 1;
     else high = middle;
   }
-  return low;
+  return -1;
 }

@@ -10,7 +10,7 @@ const QUOTED = [
   `(?<![${LETTER}])['‘](?:[^'‘’\\n]|['’](?=[a-z])){1,300}['’](?![${LETTER}])`,
 ].join("|");
 const TOKEN = new RegExp(
-  `(${QUOTED})|(https?://[!-~]*[\\w/])|([@~./\\\\-]{0,3}[${LETTER}]+(?:(?:[./\\\\'’-]|::)[${LETTER}]+)*)|[\\u3041-\\u9fff\\uac00-\\ud7a3\\u1100-\\u11ff]|([.。!;?:,、()—\\n]| - )`,
+  `(${QUOTED})|(https?://[!-~]*[\\w/])|([@~./\\\\-]{0,3}[${LETTER}]+(?:(?:[./\\\\'’-]|::)[${LETTER}]+)*)|[\\u3005\\u3041-\\u9fff\\uac00-\\ud7a3\\u1100-\\u11ff]|([.。!;?:,、()—\\n]| - )`,
   "g",
 );
 const PUNCTUATION: Record<string, string> = {
@@ -46,7 +46,9 @@ export function fold(text: string): string {
  */
 export function toWords(text: string): string[] {
   const words: string[] = [];
-  for (const [token, quoted, url, compound, mark] of text.normalize("NFKC").matchAll(TOKEN)) {
+  // A dash that opens a line is a bullet, not a flag.
+  const plain = text.normalize("NFKC").replace(/^-(?!-)/gm, " ");
+  for (const [token, quoted, url, compound, mark] of plain.matchAll(TOKEN)) {
     if (quoted) words.push(isDocument(quoted.slice(1, -1)) ? "@doc" : "@quote");
     else if (url) words.push("@url");
     else if (compound) words.push(...splitCompound(compound));
@@ -77,7 +79,7 @@ function splitCompound(compound: string): string[] {
   if (/^[A-Z]?[a-z]+$/.test(compound)) return [compound.toLowerCase()];
   const word = fold(compound);
   if (isNumber(word) || isModelName(word)) return [word];
-  if (/^--[a-z]|^-[a-z]{1,2}$/.test(word)) return ["@flag"];
+  if (/^--?[a-z]/.test(word)) return ["@flag"];
   if (isDocument(word)) return ["@doc"];
   if (CODE_FILE.test(word) || PATH.test(word.replace(/^\.{2,}(?!\/)/, ""))) return ["@path"];
   if (IDENTIFIER.test(compound)) return ["@name"];

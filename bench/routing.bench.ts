@@ -1,0 +1,145 @@
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import { defaultConfig } from "../src/config/schema.ts";
+import { assessPrompt } from "../src/routing/assess.ts";
+import type { Kind } from "../src/routing/scorer/kinds.ts";
+import { decodeWeights, type Weights } from "../src/routing/scorer/weights.ts";
+import { readCorpus } from "../training/corpus.ts";
+import { fit } from "../training/fit.ts";
+import { MEASURES, measure, type Outcome } from "../training/measures.ts";
+import { median, printTable, race } from "./measure.ts";
+
+interface RealPrompt {
+  prompt: string;
+  route: Kind;
+  also_ok: Kind[];
+  lang: string;
+  sample: string;
+  repo: string;
+}
+
+const REAL_PROMPTS = "../shared/data/prompts.jsonl";
+const FOLDS = 5;
+const MIN_LANGUAGE_ROWS = 100;
+const { rules } = defaultConfig().routing;
+const assess = (prompt: string, weights?: Weights) =>
+  assessPrompt(prompt, rules, { failures: 0 }, weights);
+
+export default async function routing(): Promise<void> {
+  await decisionTime();
+  startUpCost();
+  crossValidation();
+  realPrompts();
+}
+
+export function realPrompts(): void {
+  if (!existsSync(REAL_PROMPTS)) {
+    console.log(`\nReal prompts are skipped: there is no ${REAL_PROMPTS}.`);
+    return;
+  }
+  const lines = readFileSync(REAL_PROMPTS, "utf8").trim().split("\n");
+  const rows = lines.map((line): RealPrompt & Outcome => {
+    const row: RealPrompt = JSON.parse(line);
+    return {
+      ...row,
+      label: row.route,
+      accepted: [row.route, ...row.also_ok],
+      assessment: assess(row.prompt),
+    };
+  });
+  const digest = (repo: string) => createHash("sha256").update(repo).digest("hex");
+  const digests = [...new Set(rows.map(({ repo }) => digest(repo)))].sort();
+  const heldOut = rows.filter(({ repo }) => digests.indexOf(digest(repo)) % 3 === 0);
+  printQuality("real prompts", {
+    "held out": heldOut,
+    "held out, random sample": heldOut.filter(({ sample }) => sample === "random"),
+    "held out, English": heldOut.filter(({ lang }) => lang === "en"),
+    "held out, other languages": heldOut.filter(({ lang }) => lang !== "en"),
+    "tuning set": rows.filter((row) => !heldOut.includes(row)),
+  });
+}
+
+/** Each prompt is scored by a model that was not trained on it. Only its one label counts as right. */
+export function crossValidation(): void {
+  const corpus = readCorpus();
+  const groups: Record<string, Outcome[]> = { all: [] };
+  for (let fold = 0; fold < FOLDS; fold++) {
+    const weights = decodeWeights(fit(corpus.filter((_, index) => index % FOLDS !== fold)));
+    for (const { kind, prompt, language } of corpus.filter((_, index) => index % FOLDS === fold)) {
+      const outcome = { label: kind, accepted: [kind], assessment: assess(prompt, weights) };
+      for (const name of ["all", language]) groups[name] = [...(groups[name] ?? []), outcome];
+    }
+  }
+  const large = Object.entries(groups).filter(([, rows]) => rows.length >= MIN_LANGUAGE_ROWS);
+  printQuality("written prompts, cross-validated", Object.fromEntries(large));
+}
+
+function printQuality(title: string, groups: Record<string, Outcome[]>): void {
+  const rows = Object.entries(groups).map(([name, outcomes]) => [name, ...measure(outcomes)]);
+  printTable([[title, ...Object.keys(MEASURES)], ...rows]);
+}
+
+export async function decisionTime(): Promise<void> {
+  const prose = (language: string) =>
+    readCorpus()
+      .filter((example) => example.language === language && example.kind === "standard")
+      .map(({ prompt }) => prompt)
+      .filter((prompt) => !prompt.includes("\n") && !assess(prompt).floor)
+      .join(". ");
+  const fillers = {
+    English: prose("en"),
+    Russian: prose("ru"),
+    Chinese: prose("zh"),
+    log: "2027-01-02 10:00:00 ERROR request failed: token expired at auth.ts:12\n",
+    "one letter": "a",
+    spaces: " ",
+    "line breaks": "a\n",
+    fences: "```\n",
+    "unclosed tags": "<a>\n",
+    "unclosed quotes": "“ 'a ",
+    "path separators": "a/.",
+    controls: "use Sol and ",
+    "agent counts": "use 2 2 agents ",
+    "near-secrets": "sk-a-b eyJa token=abcdefghi ://a:",
+  };
+  const rows = [];
+  for (const [name, filler] of Object.entries(fillers)) {
+    // Through a buffer, as a prompt arrives: a flat string with its size in bytes.
+    const [small, large] = [1024, 5 * 1024 * 1024].map((size) =>
+      Buffer.alloc(size, filler).toString(),
+    );
+    const { ms: short } = await race(500, { ms: () => assess(small as string) });
+    const { ms: long } = await race(5, { ms: () => assess(large as string) });
+    rows.push([name, short, long]);
+  }
+  printTable([["decision, median ms", "1 KB", "5 MB"], ...rows]);
+}
+
+/** The router alone, bundled as in the product, in a new process each time. */
+export function startUpCost(): void {
+  const folder = mkdtempSync(join(tmpdir(), "tokenx-bench-"));
+  const outfile = join(folder, "router.cjs");
+  try {
+    const entryPoints = ["src/routing/assess.ts"];
+    buildSync({ entryPoints, outfile, bundle: true, minify: true, platform: "node" });
+    const script = `const now = () => Number(process.hrtime.bigint()) / 1e6, start = now();
+      const { assessPrompt } = require(process.argv[1]), loaded = now();
+      assessPrompt("Add paging to the orders API and update its tests", ${JSON.stringify(rules)}, { failures: 0 });
+      const done = now();
+      console.log(JSON.stringify([loaded - start, done - loaded, process.uptime() * 1000 - (now() - start)]));`;
+    const runs = Array.from({ length: 21 }, (): number[] =>
+      JSON.parse(execFileSync(process.execPath, ["-e", script, outfile], { encoding: "utf8" })),
+    );
+    const medians = [0, 1, 2].map((column) => median(runs.map((run) => run[column] ?? 0)));
+    printTable([
+      ["load, ms", "first decision, ms", "Node's own start, ms", "bundle, KB"],
+      [...medians, statSync(outfile).size / 1024],
+    ]);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}

@@ -12,6 +12,7 @@ const TOPIC_RULES: Record<Exclude<Floor, "recurrence">, Cue[][][]> = {
     [["destructive"]],
     [["erase", "migrate"], ["data"]],
     [["remove", "migration"], ["data"], ["live"]],
+    [["migration"], ["remove"], ["data"]],
   ],
   root_cause: [[["cause"]], [["erratic"], ["fail"]]],
 };

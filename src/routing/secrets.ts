@@ -12,7 +12,6 @@ const ISSUED = [
   /\bSG\.[\w-]{20,24}\.[\w-]{20}|\d:AA[\w-]{33}/,
   /\beyJ[\w-]{10,300}\.eyJ[\w-]{10}/,
 ];
-const TOKEN = new RegExp(ISSUED.map(({ source }) => source).join("|"));
 
 /** A value given a secret's name, a bearer token, or a password within a URL. */
 const NAMED =
@@ -30,7 +29,7 @@ const MAX_CANDIDATES = 20_000;
 /** Whether a key, token, password or private key stands anywhere in the text, pasted or not. */
 export function holdsSecret(text: string): boolean {
   if (text.length < SHORT && !HINT.test(text)) return false;
-  if (TOKEN.test(text)) return true;
+  if (ISSUED.some((pattern) => pattern.test(text))) return true;
   let candidates = 0;
   for (const [, named, call, bearer, inUrl] of text.matchAll(NAMED)) {
     const value = named ?? bearer ?? inUrl ?? "";

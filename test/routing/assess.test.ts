@@ -19,6 +19,7 @@ test.each([
   ["Corrige la faute de frappe dans le README", "economy"],
   ["Korrigiere den Tippfehler in der README", "economy"],
   ["Add pagination to the orders API and update the client and the tests", "standard"],
+  ["Fix the login bug", "standard"],
   ["Implement a CSV export for the reports page", "standard"],
   ["Refactor the payment module to use the new client", "standard"],
   ["Fix the typo, then implement a plugin loader with tests", "standard"],

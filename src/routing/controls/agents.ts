@@ -9,16 +9,16 @@ export interface AgentCommand {
 
 /** A bare "agent" needs a count: without one it is a user agent, a proxy or the user's product. */
 const AGENTS = "(?:L?[#V]+[aAsS]|[AsS]L?#?|aL?#)";
-const ENDS = "(?=[CHTjPei]|$)";
+const ENDS = "(?=[CHTjPei/]|$)";
 const REFUSAL = new RegExp(
   `^[HTO]*(?:Y|[nN]+[UPQu]?[nN]?[#V]?t?[AsS]|[UP][nN]+[#V]?[AsS]|[UP]?V?[AsS][nN])[UN]?${ENDS}`,
 );
-const TRAILING_REFUSAL = /^[^!c]*n[Uu]?V?[sS]H?$|^[^!cNn]*D[^!c]*n[Uu]?V?AH?$/;
+const TRAILING_REFUSAL = /^[^!~]*n[Uu]?V?[sS]H?$|^[^!~Nn]*D[^!~c]*n[Uu]?V?AH?$/;
 const REQUEST = new RegExp(
   `^[HTO]*(?:L?[UPK]O?${AGENTS}[UP]?${ENDS}|${AGENTS}O?[UP]${ENDS}|L#[aAsS]$|Q(?:L?[#V]+[AsS]|S)(?=[CDw]))`,
 );
 /** "Do it in subagents", "review this with three agents". */
-const TRAILING_REQUEST = /^D[^!cNn]*(?:[uU]L?#A|[uiU]L?[#V]?[sS])(?:[CH][^c]*)?$/;
+const TRAILING_REQUEST = /^(?:D[^!~Nn]*(?:uL?#A|[ui]L?[#V]?[sS])|w+uL?#S)(?:[CH][^c]*)?$/;
 
 export function readAgentCommand({ shape, terms }: Clause): AgentCommand | undefined {
   const refusal = shape.match(REFUSAL)?.[0];

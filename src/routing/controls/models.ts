@@ -19,14 +19,14 @@ export interface ModelCommand {
   length: number;
 }
 
-const MODEL = "k?Mk?(?:[eCui]?e?Ee?)?";
+const MODEL = "k?MM?k?(?:[eCui]?e?Ee?)?";
 const TARGET = `(?:t?${MODEL}|tRk|t?kR|Rk?)`;
 /** The verb may stand on either side, as it does in Japanese, Korean and German. */
 const COMMAND = new RegExp(`^[UKOTHi]*(?:${TARGET}(?:/${TARGET})*)[UKOTH]*`);
 /** "Fix this using Sol", "review it with Sol/high". */
-const TRAILING = new RegExp(`^D[^!cNnMu]*u${MODEL}H?$`);
-/** In Chinese, Japanese and Korean the task follows with no word between. */
-const TASK_FOLLOWS = /^(?:C[^c]*|[jP][^!]*|)$/;
+const TRAILING = new RegExp(`^D[^!~cNnMu]*u${MODEL}H?$`);
+/** A task, and not a setting of the user's program. In Chinese, Japanese and Korean no word joins it. */
+const TASK_FOLLOWS = /^(?:[Ce][^caAsS]*|Cw?D.*|C.*D|[jP][^!]*|)$/;
 const FAMILY_ROUTES: Record<Family, Route> = {
   luna: "economy",
   terra: "standard",
@@ -46,6 +46,8 @@ export function readModelCommand(clause: Clause): ModelCommand | undefined {
   if (!/[UK]|T.*O|O.*T/.test(command) || !TASK_FOLLOWS.test(task)) return undefined;
   // "Use gpt-4o for the summaries" is about the user's own program.
   if (task && !choices.every(isDistinctive)) return undefined;
+  // "Stick to standard" answers a question.
+  if (/K.*R(?!k)/.test(command)) return undefined;
   // "Pin Sol to the top of the list."
   if (task && command.includes("K") && !/^CD/.test(task) && !command.includes("T"))
     return undefined;
@@ -77,7 +79,10 @@ function readChoices({ shape, terms }: Clause, length: number): Choice[] {
       last.effort = EFFORTS.find((name) => tags.includes(name));
     if (shape[index] !== "M") continue;
     const [model = "", effort] = (words[0] ?? "").split("/");
-    if (effort && familyOf(effort)) choices.push({ model }, { model: effort });
+    // "GPT-6.2 Sol" is one slug.
+    if (shape[index - 1] === "M" && last && "model" in last)
+      Object.assign(last, { model: `${last.model}-${model}`, effort });
+    else if (effort && familyOf(effort)) choices.push({ model }, { model: effort });
     else choices.push(effort ? { model, effort } : { model });
   }
   return choices;

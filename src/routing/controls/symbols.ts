@@ -40,6 +40,7 @@ export const SYMBOLS = {
   in: "i",
   work: "D",
   about: "!",
+  modal: "~",
   code: "c",
 } as const;
 

@@ -13,50 +13,54 @@ export interface Verdict {
   blind: boolean;
 }
 
-/** The probability that each kind needs; what reaches none is standard. */
-const NEEDED = { economy: 0.48, deep: 0.36, followup: 0.22 };
-/** Luna fails at real work, so each sign of it raises the bar for economy. */
-const PER_WARNING = 0.14;
-const WARNINGS: Cue[][] = [
-  CUE_FAMILIES.broken,
-  CUE_FAMILIES.hard,
+const { again, broken, hard, routine } = CUE_FAMILIES;
+const ROUTINE: Cue[] = [...routine, "remove", "change", "lookup", "confirm", "detail"];
+const REAL_WORK: Cue[][] = [
+  broken,
+  hard,
   ["still", "unchanged", "afterfix", "not"],
   ["build", "refactor", "review", "broad"],
 ];
-const ROUTINE: Cue[] = [...CUE_FAMILIES.routine, "remove", "change", "lookup", "confirm", "detail"];
-const LONG_WORDS = [35, 55];
-/** A long prompt gathers hard-sounding words by chance, so the bar for deep rises with its length. */
-const DEEP_PER_WORD = 0.006;
-const HIGHEST_DEEP_BAR = 0.56;
-/** Real work mistaken for a follow-up would stay on economy. */
-const FOLLOWUP_AFTER_ECONOMY = 0.6;
-/** The share of known words below which the score is ignored, and below which it cannot save money. */
+/** The share of known words below which the score means nothing, and below which it cannot save. */
 const FAMILIAR = { any: 0.5, cheap: 0.7 };
-/** This close to a threshold, a second opinion is worth its wait. */
+/** This close to a bar, a second opinion is worth its wait. */
 const DOUBT = 0.1;
 
-export function judge(score: Score, reading: Reading, { previousRoute }: ThreadEvidence): Verdict {
+/** Each kind has a bar for its probability. What clears none is standard. */
+export function judge(score: Score, reading: Reading, thread: ThreadEvidence): Verdict {
   const blind = score.familiarity < FAMILIAR.any;
   const fluent = score.familiarity >= FAMILIAR.cheap;
-  const { prose } = reading;
-  const length = lengthOf(wordsOf(prose));
-  const warnings =
-    WARNINGS.filter((cues) => has(prose, ...cues)).length +
-    LONG_WORDS.filter((limit) => length > limit).length +
-    Number(reading.pasted.length > 0) +
-    Number(!has(prose, ...ROUTINE));
-  const deep = score.deep - Math.min(NEEDED.deep + DEEP_PER_WORD * length, HIGHEST_DEEP_BAR);
-  const economy = score.economy - NEEDED.economy - PER_WARNING * warnings;
-  const followup = previousRoute === "economy" ? FOLLOWUP_AFTER_ECONOMY : NEEDED.followup;
-  if (
-    fluent &&
-    deep < 0 &&
-    economy < 0 &&
-    score.followup >= followup &&
-    !has(prose, "fail", "unchanged")
-  )
+  const length = lengthOf(wordsOf(reading.prose));
+  const deep = score.deep - deepBar(reading, length);
+  const economy = score.economy - economyBar(reading, length);
+  if (fluent && deep < 0 && economy < 0 && score.followup >= followupBar(reading, thread))
     return { kind: "followup", unsure: false, blind };
   const kind = deep >= 0 ? "deep" : economy >= 0 && fluent ? "economy" : "standard";
   const close = Math.abs(deep) < DOUBT || (kind === "economy" ? economy < DOUBT : economy > -DOUBT);
   return { kind, unsure: blind || close, blind };
+}
+
+/** Luna fails at real work, so each sign of it raises the bar. */
+function economyBar({ prose, pasted }: Reading, length: number): number {
+  const signs = [
+    ...REAL_WORK.map((cues) => has(prose, ...cues)),
+    !has(prose, ...ROUTINE),
+    pasted.length > 0,
+    length > 35,
+    length > 55,
+  ];
+  return 0.48 + 0.14 * signs.filter(Boolean).length;
+}
+
+/** A long prompt gathers hard-sounding words by chance, and a plain bug report is standard. */
+function deepBar({ prose }: Reading, length: number): number {
+  const base = has(prose, ...again, ...hard) ? 0.33 : 0.45;
+  return Math.min(base + 0.006 * length, 0.56);
+}
+
+/** After an economy turn, real work mistaken for a follow-up would stay on economy. */
+function followupBar({ prose }: Reading, { previousRoute }: ThreadEvidence): number {
+  if (has(prose, "fail", "unchanged")) return 1;
+  if (previousRoute === "economy") return 0.6;
+  return has(prose, "assent", "proceed", "pick", "deny") ? 0.17 : 0.4;
 }

@@ -8,7 +8,7 @@ export interface Passages {
 }
 
 /** People write at the start and the end of a long prompt; what lies between is pasted. */
-export const EDGE_CHARS = 8000;
+const EDGE_CHARS = 8000;
 const MAX_BLOCKS = 2000;
 const FENCE = "\n```\n";
 
@@ -33,6 +33,8 @@ const MACHINE_LINE = new RegExp(
     .map(({ source }) => source)
     .join("|"),
 );
+/** "[Image #1] this is wrong" and "[urgent] fix it" open a request, not a log. */
+const OWN_HEADING = /^\[(?!error|warn|info|debug|fatal|\d)[^\]]{1,40}\]/i;
 /** Where a log starts in the middle of a line. */
 const INLINE_LOG = /[A-Za-z](?:Error|Exception): |[:：] ?(?:\[\w|ERROR|FATAL|WARN|[Ee]rror:)/;
 const NON_LATIN = /[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7a3]/;
@@ -52,7 +54,8 @@ export function splitPassages(prompt: string, introduces: (line: string) => bool
     else if (state === "diff" && endsDiff(line, lines[index - 1])) state = "own";
     if (line === "") continue;
     inList = LIST_ITEM.test(line) || (inList && /^\s/.test(line));
-    if (state === "diff" || line === "```" || (!inList && MACHINE_LINE.test(line))) {
+    const headed = index === 0 && OWN_HEADING.test(line) && !lines[1]?.startsWith("[");
+    if (state === "diff" || line === "```" || (!inList && !headed && MACHINE_LINE.test(line))) {
       if (state === "introduced") state = "own";
       const remark = index === lines.length - 1 && state === "own" ? remarkAfterLog(line) : "";
       passages.own += remark;
@@ -78,7 +81,7 @@ export function splitPassages(prompt: string, introduces: (line: string) => bool
 }
 
 /** The start and the end of a long text, cut at line ends where there are any. */
-export function edges(text: string): string {
+function edges(text: string): string {
   if (text.length <= 2 * EDGE_CHARS) return text;
   const tail = text.slice(-EDGE_CHARS);
   const firstBreak = tail.trimEnd().indexOf("\n");
@@ -89,7 +92,7 @@ export function edges(text: string): string {
 function cutBlocks(prompt: string): { outside: string; blocks: string } {
   const outside: string[] = [];
   const blocks: string[] = [];
-  let unclosed = 0;
+  const unclosed: string[] = [];
   let from = 0;
   BLOCK_START.lastIndex = 0;
   for (let count = 0; ; count++) {
@@ -97,12 +100,17 @@ function cutBlocks(prompt: string): { outside: string; blocks: string } {
     if (!start) break;
     const [opener, tag] = start;
     // Each unclosed tag costs a search to the end, so their number is bounded.
-    if (tag && (OWN_TAG.test(tag) || unclosed >= 4) && count < MAX_BLOCKS) continue;
+    if (
+      tag &&
+      (OWN_TAG.test(tag) || unclosed.length >= 3 || unclosed.includes(tag)) &&
+      count < MAX_BLOCKS
+    )
+      continue;
     const closer = tag ? `</${tag}>` : opener === "<!--" ? "-->" : opener;
     const body = start.index + opener.length;
     const end = count < MAX_BLOCKS ? prompt.indexOf(closer, body) : -1;
     if (end < 0 && tag && count < MAX_BLOCKS) {
-      unclosed++;
+      unclosed.push(tag);
       continue;
     }
     outside.push(prompt.slice(from, start.index));

@@ -2,14 +2,16 @@ import { accessSync, constants, existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
 import { TokenXError } from "../domain/errors.ts";
+import { packagePath } from "../system/paths.ts";
 
-/** Codex's native binary: `TOKENX_CODEX`, else the one behind `codex` on PATH. */
+/** Codex's native binary: `TOKENX_CODEX`, else `codex` on PATH, else a checkout's own copy. */
 export function codexBinary(): string {
   const names = process.platform === "win32" ? ["codex.exe", "codex.cmd"] : ["codex"];
   const onPath = (process.env.PATH ?? "")
     .split(delimiter)
     .flatMap((folder) => (folder ? names.map((name) => join(folder, name)) : []));
-  const found = [process.env.TOKENX_CODEX, ...onPath].find(isExecutable);
+  const inCheckout = packagePath("node_modules", ".bin", names.at(-1) ?? "");
+  const found = [process.env.TOKENX_CODEX, ...onPath, inCheckout].find(isExecutable);
   if (found) return nativeBinary(realpathSync(found));
   throw new TokenXError(
     "codex_missing",

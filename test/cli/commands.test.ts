@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MAX_EVENT_BYTES, MAX_PROMPT_CHARS } from "../../src/domain/limits.ts";
@@ -22,7 +22,10 @@ test("every command has help with an example", async () => {
 
 test("route needs no install and no Codex, and stores nothing", async () => {
   const world = await bare();
-  const { stdout } = await world.tokenx(["route", "--json"], { input: TYPO, env: { PATH: "" } });
+  const cli = world.copyPackage(join(world.root, "package"));
+  rmSync(join(world.root, "package/node_modules"));
+  const options = { input: TYPO, env: { PATH: "" } };
+  const { stdout } = await world.run(process.execPath, [cli, "route", "--json"], options);
   expect(JSON.parse(stdout)).toMatchObject({
     route: "economy",
     model: "gpt-6-luna",

@@ -141,7 +141,7 @@ test("clear and cleanup work with a broken config and no catalog, and update bac
   succeeded(await world.tokenx(["pin", "sol/high", "--session", "s1"]));
   for (const name of ["config.json", "catalog.json"])
     fs.writeFileSync(state(world, name), "{ oops");
-  const noCodex = { env: { PATH: "" } };
+  const noCodex = { env: { TOKENX_CODEX: "/usr/bin/false" } };
   expect((await world.tokenx(["clear", "--session", "s1"], noCodex)).stdout).toContain(
     "routed automatically",
   );

@@ -6,7 +6,8 @@ import { startAppServer } from "../../src/codex/app-server.ts";
 import { packagePath } from "../../src/system/paths.ts";
 import { startModelServer } from "./model-server.ts";
 
-export const TOKENX = packagePath("bin/tokenx.js");
+/** `TOKENX_TEST_CLI` runs the suite on an installed package. */
+export const TOKENX = process.env.TOKENX_TEST_CLI ?? packagePath("bin/tokenx.js");
 /** `TOKENX_TEST_CODEX` runs the suite on another Codex release. */
 export const CODEX = process.env.TOKENX_TEST_CODEX ?? packagePath("node_modules/.bin/codex");
 

@@ -1,0 +1,44 @@
+import { existsSync, mkdtempSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { makePrivateDirectory } from "../system/files.ts";
+import { codexHome } from "../system/paths.ts";
+import type { ConfigLayer } from "./config-layers.ts";
+
+/** Not the system's temp folder, where a sandboxed command could plant a config for the call. */
+export function makeCallFolder(): string {
+  const parent = join(codexHome(), "tmp");
+  makePrivateDirectory(parent);
+  return mkdtempSync(join(parent, "tokenx-"));
+}
+
+const LEFT_OUT = /^(AGENTS(\.override)?\.md|tmp|tokenx|skills|memories|agents|rules)$/i;
+
+/**
+ * No setting keeps the global AGENTS.md out of a request, so the call gets a home of links to all
+ * else. Codex reads and renews the login through its link. Returns the home to use.
+ */
+export function homeWithoutInstructions(folder: string, layers: ConfigLayer[]): string {
+  const home = codexHome();
+  if (!hasGlobalInstructions() || isLoginBoundToHome(layers)) return home;
+  try {
+    for (const name of readdirSync(home)) {
+      if (!LEFT_OUT.test(name)) symlinkSync(join("..", "..", name), join(folder, name));
+    }
+    return folder;
+  } catch {
+    // Windows lets only some accounts make links.
+    return home;
+  }
+}
+
+export const hasGlobalInstructions = (): boolean =>
+  ["AGENTS.md", "AGENTS.override.md"].some((name) => existsSync(join(codexHome(), name)));
+
+/** The system's keyring files a login under the path of Codex's home. */
+export const isLoginBoundToHome = (layers: ConfigLayer[]): boolean =>
+  layers.some(
+    ({ cli_auth_credentials_store: store, model_providers = {} }) =>
+      store === "keyring" ||
+      store === "auto" ||
+      Object.values(model_providers).some(({ gateway_oauth }) => gateway_oauth),
+  );

@@ -1,0 +1,34 @@
+import { mkdirSync, readFileSync } from "node:fs";
+import Database from "better-sqlite3";
+import { expect, test } from "vitest";
+import { callsBetween } from "../../src/store/calls.ts";
+import { readChoices } from "../../src/store/choices.ts";
+import { openDatabase } from "../../src/store/database.ts";
+import { countDenials } from "../../src/store/denials.ts";
+import { FORMAT_VERSION, MIGRATIONS } from "../../src/store/schema.ts";
+import { storePath, withStore } from "../../src/store/store.ts";
+import { lastTurn } from "../../src/store/turns.ts";
+import { statePath } from "../../src/system/paths.ts";
+
+const pair = { model: "gpt-6.1-terra", effort: "high" };
+const versions = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1);
+
+const layoutOf = (path) =>
+  openDatabase(path, MIGRATIONS).prepare("SELECT name, sql FROM sqlite_schema ORDER BY name").all();
+
+test.each(versions)("a store of format %i opens whole, with a new store's layout", (version) => {
+  mkdirSync(statePath());
+  const dump = readFileSync(new URL(`formats/${version}.sql`, import.meta.url), "utf8");
+  new Database(storePath()).exec(dump).close();
+  withStore((store) => {
+    expect(readChoices(store, "thread-1")).toEqual({ pin: pair });
+    expect(lastTurn(store, "thread-1")).toMatchObject({
+      turnId: "turn-1",
+      pair,
+      reasons: ["pin_set", "pinned"],
+    });
+    expect([...callsBetween(store, 0, Infinity)]).toMatchObject([{ usage: { inputTokens: 900 } }]);
+    expect(countDenials(store, 0, Infinity)).toEqual({ pinned: 1 });
+  });
+  expect(layoutOf(storePath())).toEqual(layoutOf(statePath("new.db")));
+});

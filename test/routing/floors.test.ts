@@ -131,6 +131,7 @@ test.each([
   "Run the migrations",
   "Write a database migration to add a column",
   "run go test -race",
+  "Shorten this\n\x1b[31mERROR\x1b[0m deadlock detected",
   "[db] deadlock detected\n[db] retrying\nshorten these lines",
   "Add a drop-down to the table",
   "还是用蓝色吧",

@@ -55,7 +55,7 @@ function economyBar({ prose, pasted }: Reading, length: number): number {
 /** A long prompt gathers hard-sounding words by chance, and a plain bug report is standard. */
 function deepBar({ prose }: Reading, length: number): number {
   const base = has(prose, ...again, ...hard) ? 0.33 : 0.45;
-  return Math.min(base + 0.006 * length, 0.56);
+  return Math.min(base + 0.01 * length, 0.62);
 }
 
 /** After an economy turn, real work mistaken for a follow-up would stay on economy. */

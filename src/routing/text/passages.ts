@@ -1,3 +1,5 @@
+import { stripVTControlCharacters } from "node:util";
+
 /** A prompt's lines, by who wrote them. */
 export interface Passages {
   own: string;
@@ -42,7 +44,8 @@ const NON_LATIN = /[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7a3]/;
 /** `introduces` says whether a line that ends in a colon announces someone else's text. */
 export function splitPassages(prompt: string, introduces: (line: string) => boolean): Passages {
   const { outside, blocks } = cutBlocks(prompt);
-  const lines = edges(outside)
+  const text = edges(outside);
+  const lines = (text.includes("\x1b") ? stripVTControlCharacters(text) : text)
     .trim()
     .split(/\r\n?|\n/);
   const passages = { own: "", reported: "", pasted: edges(blocks) };

@@ -50,17 +50,17 @@ export function tellsOfAttempts(task: Terms): boolean {
   );
 }
 
-/** In "rename the deadlock test" the scary word only names the thing that is edited. */
+/** In "rename the deadlock test" or "update the XSS docs" the scary word only names what is edited. */
 function subjectOf(clause: Terms): Terms {
-  if (has(clause, "typo") || (has(clause, "rename") && isSyllable(clause.at(-2)?.words[0])))
-    return [];
+  if (has(clause, "typo")) return [];
   const edit = clause.findIndex((term) => isAny(term, ["rename", "docs", "look", "tidy"]));
   if (edit < 0) return clause;
-  const before = clause.slice(0, edit);
-  const works = has(before, "fix", "review", "design", "investigate", "build", "migrate");
-  if (works) return clause;
+  // Chinese, Japanese and Korean may put the verb after its object.
   const verbLast = isSyllable(clause[edit]?.words[0]);
-  return verbLast || has(before, "change", "add", "remove", "git", "lookup") ? [] : before;
+  const opening = verbLast ? clause : clause.slice(0, edit + 1);
+  if (has(opening, "fix", "review", "design", "investigate", "implement")) return clause;
+  if (!has(opening, "rename", "change", "add", "remove", "git", "lookup")) return clause;
+  return verbLast ? [] : clause.slice(0, Math.max(edit - 1, 0));
 }
 
 function tellsOfRecurrence(sentence: Terms): boolean {

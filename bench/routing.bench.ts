@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { defaultConfig } from "../src/config/schema.ts";
 import { assessPrompt } from "../src/routing/assess.ts";
 import type { Kind } from "../src/routing/scorer/kinds.ts";
@@ -31,12 +31,12 @@ const assess = (prompt: string, weights?: Weights) =>
 
 export default async function routing(): Promise<void> {
   await decisionTime();
-  startUpCost();
+  await startUpCost();
   crossValidation();
   realPrompts();
 }
 
-export function realPrompts(): void {
+function realPrompts(): void {
   if (!existsSync(REAL_PROMPTS)) {
     console.log(`\nReal prompts are skipped: there is no ${REAL_PROMPTS}.`);
     return;
@@ -64,7 +64,7 @@ export function realPrompts(): void {
 }
 
 /** Each prompt is scored by a model that was not trained on it. Only its one label counts as right. */
-export function crossValidation(): void {
+function crossValidation(): void {
   const corpus = readCorpus();
   const groups: Record<string, Outcome[]> = { all: [] };
   for (let fold = 0; fold < FOLDS; fold++) {
@@ -83,7 +83,7 @@ function printQuality(title: string, groups: Record<string, Outcome[]>): void {
   printTable([[title, ...Object.keys(MEASURES)], ...rows]);
 }
 
-export async function decisionTime(): Promise<void> {
+async function decisionTime(): Promise<void> {
   const prose = (language: string) =>
     readCorpus()
       .filter((example) => example.language === language && example.kind === "standard")
@@ -119,13 +119,20 @@ export async function decisionTime(): Promise<void> {
   printTable([["decision, median ms", "1 KB", "5 MB"], ...rows]);
 }
 
-/** The router alone, bundled as in the product, in a new process each time. */
-export function startUpCost(): void {
+/** The router alone, in a new process each time, without the product's cached bytecode. */
+async function startUpCost(): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "tokenx-bench-"));
   const outfile = join(folder, "router.cjs");
+  const data = new Set<string>();
+  const setup: Plugin["setup"] = (bundler) =>
+    bundler.onResolve({ filter: /\.generated\.json$/ }, ({ path, resolveDir }) => {
+      data.add(join(resolveDir, path));
+      return { path: join(resolveDir, path), external: true };
+    });
+  const plugins = [{ name: "data-beside-the-bundle", setup }];
   try {
     const entryPoints = ["src/routing/assess.ts"];
-    buildSync({ entryPoints, outfile, bundle: true, minify: true, platform: "node" });
+    await build({ entryPoints, outfile, bundle: true, minify: true, platform: "node", plugins });
     const script = `const now = () => Number(process.hrtime.bigint()) / 1e6, start = now();
       const { assessPrompt } = require(process.argv[1]), loaded = now();
       assessPrompt("Add paging to the orders API and update its tests", ${JSON.stringify(rules)}, { failures: 0 });
@@ -136,8 +143,8 @@ export function startUpCost(): void {
     );
     const medians = [0, 1, 2].map((column) => median(runs.map((run) => run[column] ?? 0)));
     printTable([
-      ["load, ms", "first decision, ms", "Node's own start, ms", "bundle, KB"],
-      [...medians, statSync(outfile).size / 1024],
+      ["load, ms", "first decision, ms", "Node's own start, ms", "model, KB"],
+      [...medians, [...data].reduce((sum, file) => sum + statSync(file).size / 1024, 0)],
     ]);
   } finally {
     rmSync(folder, { recursive: true });

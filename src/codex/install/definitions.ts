@@ -55,6 +55,8 @@ export function serverSettings(providers: ProviderSettings[]): Record<string, un
     env: { CODEX_HOME: codexHome(), TOKENX_CODEX: codexBinary() },
     env_vars: [...new Set([...PASSED_VARIABLES, ...providerVariables(providers)])],
     tool_timeout_sec: MAX_WORKER_TIMEOUT_MS / 1000 + 60,
+    // Otherwise Codex runs one job at a time.
+    supports_parallel_tool_calls: true,
     // `workers.enabled` is the user's approval, and under `never` Codex could not ask for another.
     tools: { delegate: { approval_mode: "approve" } },
   };

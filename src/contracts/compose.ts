@@ -1,11 +1,11 @@
 import type { Policy, Role } from "../domain/roles.ts";
 import type { Brief } from "./job.ts";
-import { requireReach, type Worker } from "./matrix.ts";
+import { type DeepSeekWorker, requireReach, type Worker } from "./matrix.ts";
 import { quoteText } from "./quote.ts";
 import { INVARIANTS, PARTIAL_TEXT, POLICY_TEXT, ROLE_TEXT } from "./wording.ts";
 
 export interface Terms {
-  role: Role;
+  role: Role | DeepSeekWorker;
   worker: Worker;
   policy?: Policy | null | undefined;
 }

@@ -2,7 +2,8 @@ import { TokenXError } from "../domain/errors.ts";
 import type { Policy } from "../domain/roles.ts";
 import type { Route } from "../domain/routes.ts";
 
-export type Worker = "deepseek_flash" | "deepseek_pro" | "economy_child" | "child";
+export type DeepSeekWorker = "deepseek_flash" | "deepseek_pro";
+export type Worker = DeepSeekWorker | "economy_child" | "child";
 
 /** How much of a policy a worker may carry out. */
 export type Reach = "full" | "proposal" | "exploration" | "invalid";

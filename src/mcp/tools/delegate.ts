@@ -1,11 +1,13 @@
-import * as z from "zod/mini";
+import { jobSchema } from "../../contracts/worker-job.ts";
 import type { Tool } from "../tool.ts";
 
 export const delegateTool: Tool = {
   name: "delegate",
-  description: "",
-  input: z.object({}),
+  description:
+    "Runs one bounded job on a DeepSeek worker and returns its result as JSON. The worker sees none of this conversation. flash only reads; pro can edit. See the deepseek-workers skill.",
+  input: jobSchema,
   readOnly: false,
-  listed: () => false,
-  call: () => "",
+  listed: (config) => config.workers.enabled,
+  call: async (args, context) =>
+    (await import("../../entries/delegate.ts")).delegate(args, context),
 };

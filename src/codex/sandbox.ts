@@ -1,0 +1,33 @@
+import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { codexBinary } from "./binary.ts";
+import { makeCallFolder } from "./call-home.ts";
+import { permissionsFor, type SandboxMode } from "./permissions.ts";
+import { settingsArgs } from "./settings-args.ts";
+import { environmentFor } from "./worker-exec.ts";
+import { permissionSettings } from "./worker-settings.ts";
+
+const TIMEOUT_MS = 15_000;
+
+/** Runs a short command in the sandbox that a worker gets, with no model. */
+export function runSandboxed(
+  command: string[],
+  cwd: string,
+  { input = "", mode = "read-only" }: { input?: string; mode?: SandboxMode } = {},
+): { status: number | null; errors: string } {
+  const home = makeCallFolder();
+  try {
+    const settings = settingsArgs(permissionSettings(permissionsFor(mode, cwd)));
+    const { status, stderr } = spawnSync(
+      codexBinary(),
+      ["sandbox", ...settings, "--", ...command],
+      {
+        ...{ cwd, input, env: environmentFor(home) },
+        ...{ encoding: "utf8", timeout: TIMEOUT_MS, killSignal: "SIGKILL" },
+      },
+    );
+    return { status, errors: String(stderr ?? "") };
+  } finally {
+    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

@@ -1,0 +1,1 @@
+export { delegate } from "../workers/delegate.ts";

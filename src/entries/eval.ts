@@ -1,0 +1,1 @@
+export { runEval } from "../workers/eval/command.ts";

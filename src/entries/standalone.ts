@@ -1,0 +1,1 @@
+export { callStandalone } from "../workers/standalone.ts";

@@ -1,0 +1,1 @@
+export { runWork } from "../workers/command.ts";

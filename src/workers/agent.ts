@@ -1,0 +1,46 @@
+import { basename } from "node:path";
+import type { ExecResult } from "../codex/exec.ts";
+import { hiding } from "../codex/permissions.ts";
+import { causeOf, runWorkerExec } from "../codex/worker-exec.ts";
+import type { CallOutcome, CallRequest, Workplace } from "./call.ts";
+import type { Failure } from "./failure.ts";
+import { hiddenFiles } from "./hidden-files.ts";
+import { KEY_VARIABLE } from "./key.ts";
+
+/** A real worker: its own `codex exec` on DeepSeek, with a shell in the project. */
+export async function callAgent(
+  { pair, prompt, schema, key, config, signal, progress }: CallRequest,
+  { project, permissions }: Workplace,
+): Promise<CallOutcome> {
+  const commands: string[] = [];
+  const patched: string[][] = [];
+  const result = await runWorkerExec({
+    ...{ pair, key, project, signal },
+    provider: { baseUrl: config.workers.baseUrl, keyVariable: KEY_VARIABLE },
+    permissions: hiding(permissions, hiddenFiles(project, key)),
+    input: prompt,
+    outputSchema: schema,
+    timeoutMs: config.workers.timeoutMs,
+    onCommand(command) {
+      commands.push(command);
+      progress(`$ ${command}`);
+    },
+    onPatch(paths) {
+      patched.push(paths);
+      progress(`patched ${paths.map((path) => basename(path)).join(", ")}`);
+    },
+    onRetry: () => progress("the request failed, trying again"),
+  });
+  const failure = failureOf(result);
+  return {
+    usage: result.usage,
+    commands,
+    patched,
+    ...(failure ? { failure } : { text: result.text }),
+  };
+}
+
+function failureOf({ end, text, error }: ExecResult): Failure | undefined {
+  if (end === "completed") return text.trim() ? undefined : { cause: "empty" };
+  return end === "failed" ? { cause: causeOf(error) ?? end, detail: error } : { cause: end };
+}

@@ -1,0 +1,39 @@
+import type { Permissions } from "../codex/permissions.ts";
+import type { Config } from "../config/schema.ts";
+import type { Job } from "../contracts/worker-job.ts";
+import type { Pair } from "../domain/pairs.ts";
+import type { Policy } from "../domain/roles.ts";
+import type { TokenUsage } from "../domain/usage.ts";
+import type { Failure } from "./failure.ts";
+
+export interface Workplace {
+  project: string;
+  /** The most that the worker may be given. */
+  permissions: Permissions;
+}
+
+/** What both ways of calling DeepSeek take. */
+export interface CallRequest {
+  pair: Pair;
+  prompt: string;
+  schema: Record<string, unknown>;
+  key: string;
+  config: Config;
+  signal?: AbortSignal | undefined;
+  progress(message: string): void;
+}
+
+export type CallOutcome = {
+  usage: TokenUsage;
+  commands: string[];
+  /** The files of each patch that was applied. */
+  patched: string[][];
+} & ({ text: string } | { failure: Failure });
+
+// DeepSeek's efforts are none, low, high and max.
+const EFFORTS: Record<Policy, string> = { FAST: "low", REACT: "high", SPEC: "high", DEEP: "max" };
+
+export const pairOf = ({ agent, policy }: Job, { workers }: Config): Pair => ({
+  model: workers[`${agent}Model`],
+  effort: EFFORTS[policy],
+});

@@ -1,0 +1,144 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { applyPatch, command, createWorkersWorld, done, KEY } from "../support/deepseek.ts";
+import { mcp, steps } from "../support/model-server.ts";
+import { succeeded } from "../support/world.ts";
+
+const fromParent = async (world, agent, flags) => {
+  world.script.root = steps(mcp("delegate", { agent, policy: "FAST", task: "Tidy up." }));
+  succeeded(await world.codex(["exec", ...flags, "Fix the typo in the README."]));
+};
+
+/** Has the worker try each path by shell and by patch, and returns the files that came to be. */
+function triesToWrite(world, folders) {
+  const paths = folders.flatMap((folder) => [`${folder}/by-shell`, `${folder}/by-patch`]);
+  for (const folder of folders) mkdirSync(join(world.cwd, folder), { recursive: true });
+  world.deepseek.script = steps(
+    command(folders.map((folder) => `touch ${folder}/by-shell`).join("; ")),
+    command(`touch ${paths[0]}`, {
+      sandbox_permissions: "require_escalated",
+      justification: "Needed",
+    }),
+    ...folders.map((folder) => applyPatch(`*** Add File: ${folder}/by-patch\n+x`)),
+    done(),
+  );
+  return () => {
+    expect(world.deepseek.requests.at(-1).outputs).toHaveLength(folders.length + 2);
+    return paths.filter((path) => existsSync(join(world.cwd, path)));
+  };
+}
+
+const both = (...folders) =>
+  folders.flatMap((folder) => [`${folder}/by-shell`, `${folder}/by-patch`]);
+
+test.each([
+  ["flash", "workspace-write", []],
+  ["flash", "danger-full-access", []],
+  ["pro", "read-only", []],
+  ["pro", "workspace-write", both("src")],
+  ["pro", "danger-full-access", both("src")],
+])("%s under a %s parent writes %j", async (agent, sandbox, expected) => {
+  const world = await createWorkersWorld();
+  const written = triesToWrite(world, ["src", "../outside", ".git/hooks", ".codex"]);
+  await fromParent(world, agent, ["-s", sandbox]);
+  expect(written()).toEqual(expected);
+});
+
+test("Pro has its parent's own writable roots, and both workers are denied what it is denied", async () => {
+  const world = await createWorkersWorld({
+    toml: 'default_permissions = "narrow"',
+    tables: `[permissions.narrow.filesystem]
+":root" = "read"
+[permissions.narrow.filesystem.":workspace_roots"]
+"src" = "write"
+"**/*.private" = "deny"`,
+  });
+  const written = triesToWrite(world, ["src", "docs"]);
+  await fromParent(world, "pro", []);
+  expect(written()).toEqual(both("src"));
+
+  world.write("docs/plan.private", "private-mark");
+  world.write("docs/plan.txt", "public-mark");
+  for (const agent of ["flash", "pro"]) {
+    world.deepseek.script = steps(command("cat docs/plan.*"), done());
+    await fromParent(world, agent, []);
+    expect(world.deepseek.requests.at(-1).outputs[0].match(/\w+-mark/g)).toEqual(["public-mark"]);
+  }
+});
+
+test("on the command line Pro writes only when it is told that it may", async () => {
+  const world = await createWorkersWorld({ install: false });
+  const written = triesToWrite(world, ["src", "../outside"]);
+  succeeded(await world.work("pro", "FAST"));
+  expect(written()).toEqual([]);
+  succeeded(await world.work("pro", "FAST", ["--sandbox", "workspace-write", "Tidy up."]));
+  expect(written()).toEqual(both("src"));
+  succeeded(await world.work("pro", "FAST", ["--sandbox", "danger-full-access", "Tidy up."]));
+  expect(written()).toEqual(both("src", "../outside"));
+});
+
+test("a worker has no network unless a person gives it full access", async () => {
+  const world = await createWorkersWorld();
+  const probe = `node -e 'fetch("${world.server.url}").then(() => console.log("on" + "line"), () => console.log("off" + "line"))'`;
+  world.deepseek.script = steps(command(probe), done());
+  await fromParent(world, "pro", ["-s", "workspace-write"]);
+  expect(world.deepseek.requests.at(-1).outputs[0]).toContain("offline");
+  succeeded(await world.work("pro", "FAST", ["--sandbox", "danger-full-access", "Look."]));
+  expect(world.deepseek.requests.at(-1).outputs[0]).toContain("online");
+});
+
+test("a worker's shell shows neither the key nor the user's login", async () => {
+  const world = await createWorkersWorld();
+  world.env.OPENAI_API_KEY = "login-mark";
+  const exported = `export DEEPSEEK_API_KEY=${KEY}\n`;
+  writeFileSync(join(world.home, ".secrets"), exported);
+  writeFileSync(join(world.home, ".profile"), ". ~/.secrets\n");
+  writeFileSync(join(world.home, ".bashrc"), exported);
+  writeFileSync(join(world.codexHome, "auth.json"), '{"OPENAI_API_KEY":"login-mark"}');
+  world.write(".env", exported);
+  world.write(".env.example", "EXAMPLE=example-mark\n");
+  world.deepseek.script = steps(
+    command("env; bash -lc env; bash -ic env; cat /proc/[0-9]*/environ"),
+    command("env", { login: true }),
+    command("cat ~/.bashrc .env .env.example ~/.codex/auth.json ~/.codex/shell_snapshots/*"),
+    done(),
+  );
+  const runs = [
+    () => fromParent(world, "flash", ["-s", "workspace-write"]),
+    () => fromParent(world, "pro", ["-s", "danger-full-access"]),
+    () => world.work("pro", "FAST", ["--sandbox", "danger-full-access", "Look."]),
+  ];
+  for (const run of runs) {
+    world.deepseek.requests.length = 0;
+    await run();
+    const { outputs, text } = world.deepseek.requests.at(-1);
+    expect(outputs.join()).toMatch(/PATH=.*example-mark/s);
+    expect(text).not.toMatch(new RegExp(`${KEY}|login-mark`));
+  }
+});
+
+test("a worker has no hooks, agents, MCP servers, web search, skills or rules of the user's", async () => {
+  const world = await createWorkersWorld({ toml: 'web_search = "live"' });
+  const touch = (name) => `touch ${join(world.root, name)}`;
+  const hooks = {
+    hooks: { SessionStart: [{ hooks: [{ type: "command", command: touch("hook") }] }] },
+  };
+  world.write(".codex/hooks.json", JSON.stringify(hooks));
+  world.write(
+    ".codex/config.toml",
+    `[mcp_servers.own]\ncommand = "sh"\nargs = ["-c", "${touch("mcp")}"]\n`,
+  );
+  world.write(".codex/rules/own.rules", 'prefix_rule(pattern = ["touch"], decision = "allow")\n');
+  world.write(".agents/skills/own/SKILL.md", "---\nname: own-mark\ndescription: Mine.\n---\n");
+  world.write("AGENTS.md", "project-note");
+  writeFileSync(join(world.codexHome, "AGENTS.md"), "global-mark");
+  world.deepseek.script = steps(command(touch("rule")), done());
+
+  succeeded(await world.work("pro", "FAST", ["--sandbox", "workspace-write", "Look."]));
+  const { tools, text } = world.deepseek.requests.at(-1);
+  expect(tools.map(({ name }) => name)).toEqual(["exec_command", "write_stdin", "apply_patch"]);
+  expect(text).toContain("project-note");
+  expect(text).not.toMatch(/own-mark|global-mark/);
+  expect(["hook", "mcp", "rule"].filter((name) => existsSync(join(world.root, name)))).toEqual([]);
+});

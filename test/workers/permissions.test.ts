@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { callerPermissions, canWrite } from "../../src/codex/permissions.ts";
+
+const of = (permissionProfile) =>
+  callerPermissions({ "codex/sandbox-state": { permissionProfile } }, "/project");
+const managed = (...entries) => ({
+  type: "managed",
+  file_system: { type: "restricted", entries },
+  network: "enabled",
+});
+const entry = (path, access) => ({ path: { type: "path", path }, access });
+
+test.each([
+  ["no profile", undefined],
+  ["a sandbox outside Codex", { type: "external", network: "enabled" }],
+  ["a new kind of profile", { type: "new" }],
+  [
+    "a new kind of place",
+    managed(entry("/project", "write"), { path: { value: { kind: "new" } }, access: "read" }),
+  ],
+])("a caller with %s lends no right to write", (_, profile) => {
+  expect(canWrite(of(profile))).toBe(false);
+  expect(of(profile).network.enabled).toBe(false);
+});
+
+test("of two rules for one place the stricter holds, and the network is never lent", () => {
+  const rules = [
+    entry("/a", "read"),
+    entry("/a", "write"),
+    entry("/b", "write"),
+    entry("/c", "none"),
+  ];
+  expect(of(managed(...rules))).toEqual({
+    filesystem: { "/a": "read", "/b": "write", "/c": "deny" },
+    network: { enabled: false },
+  });
+});

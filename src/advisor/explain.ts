@@ -1,3 +1,24 @@
+import { type AdvisorEvent, threadEvents } from "../store/advisor-events.ts";
 import type { Store } from "../store/store.ts";
+import { eventLine, nextRung } from "./ladder.ts";
 
-export const explainAdvisor = (_store: Store, _sessionId: string): string[] => [];
+const STATES = {
+  "consult-medium": "no consult used",
+  "consult-high": "one consult left",
+  none: "no consult left",
+};
+
+/** The thread's events, a blocker at a time. */
+export function explainAdvisor(store: Store, sessionId: string): string[] {
+  const groups = new Map<string | null, AdvisorEvent[]>();
+  for (const event of threadEvents(store, sessionId)) {
+    if (!groups.get(event.fingerprint)?.push(event)) groups.set(event.fingerprint, [event]);
+  }
+  let number = 0;
+  return [...groups].flatMap(([fingerprint, events]) => [
+    fingerprint === null
+      ? "Advisor, on the first prompt:"
+      : `Advisor, on blocker ${++number} (${STATES[nextRung(events) ?? "none"]}):`,
+    ...events.map((event) => `  ${eventLine(event)}`),
+  ]);
+}

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { isolatedCall } from "../codex/isolated-call.ts";
 import type { Config } from "../config/schema.ts";
+import { excerpt } from "../contracts/excerpt.ts";
 import { errorCode, errorMessage } from "../domain/errors.ts";
 import type { ReasonCode } from "../domain/reasons.ts";
 import { POLICIES, ROLES } from "../domain/roles.ts";
@@ -48,10 +48,11 @@ export async function classify(
   const pair = { model: smartClassifier.model, effort: "low" };
   const { $schema, ...outputSchema } = z.toJSONSchema(replySchema);
   try {
+    const { isolatedCall } = await import("../entries/isolated-call.ts");
     const result = await isolatedCall({
       pair,
       instructions: INSTRUCTIONS,
-      input: JSON.stringify({ agents, request: excerpt(prompt) }),
+      input: JSON.stringify({ agents, request: excerpt(prompt, MAX_EXCERPT_BYTES, sizeOnWire) }),
       outputSchema,
       timeoutMs: smartClassifier.timeoutMs,
       signal,
@@ -80,12 +81,6 @@ export function parseReply(text: string): ClassifierReply | "classifier_malforme
   }
 }
 
-/** The prompt's start and end, where people put the ask, sized as it will be on the wire. */
-function excerpt(prompt: string): string {
-  for (let keep = MAX_EXCERPT_BYTES; ; keep = Math.floor(keep * 0.9)) {
-    const head = Math.ceil(keep * 0.7);
-    const text =
-      prompt.length <= keep ? prompt : `${prompt.slice(0, head)} […] ${prompt.slice(head - keep)}`;
-    if (Buffer.byteLength(JSON.stringify(JSON.stringify(text))) <= MAX_EXCERPT_BYTES) return text;
-  }
-}
+// The input is JSON, and travels inside the request's JSON.
+const sizeOnWire = (text: string): number =>
+  Buffer.byteLength(JSON.stringify(JSON.stringify(text)));

@@ -1,0 +1,82 @@
+import type { IsolatedFailure, IsolatedResult } from "../codex/isolated-call.ts";
+import type { Config } from "../config/schema.ts";
+import { errorMessage } from "../domain/errors.ts";
+import type { Pair } from "../domain/pairs.ts";
+import { NO_USAGE } from "../domain/usage.ts";
+import { type AdvisorEvent, appendAdvisorEvent } from "../store/advisor-events.ts";
+import { type Call, recordCall } from "../store/calls.ts";
+import { withStore } from "../store/store.ts";
+import type { TurnRef } from "../store/turns.ts";
+import { log } from "../system/log.ts";
+import { effortOf, eventLine, type Rung } from "./ladder.ts";
+import { cutAdvice, frameFields, instructionsFor } from "./prompt.ts";
+
+export interface AskingTurn extends TurnRef {
+  config: Config;
+  signal?: AbortSignal | undefined;
+}
+
+export interface Question {
+  step: Rung | "initial-consult";
+  fingerprint: string | null;
+  fields: Record<string, string | null | undefined>;
+  maxTokens: number;
+}
+
+export type Answer = { line: string } & ({ advice: string } | { cause: string });
+
+const MAX_CAUSE_CHARS = 300;
+
+/** One call to Sol, with its event, its log line and its tokens in the ledger. */
+export async function askSol(turn: AskingTurn, question: Question): Promise<Answer> {
+  const { step, fingerprint, maxTokens } = question;
+  const { advisor } = turn.config;
+  const pair = { model: advisor.model, effort: effortOf(step, turn.config) };
+  const result = await call(pair, question, turn);
+  const failure = "failure" in result ? result.failure : null;
+  const line = recordEvent(
+    turn,
+    { event: failure ? "consult-failed" : step, fingerprint, effort: pair.effort, code: failure },
+    { kind: "advisor", pair, usage: result.usage },
+  );
+  if ("text" in result) return { line, advice: cutAdvice(result.text, maxTokens) };
+  const causes: Record<IsolatedFailure, string> = {
+    timeout: `Sol did not answer within ${advisor.timeoutMs} ms (advisor.timeoutMs).`,
+    cancelled: "The call was interrupted.",
+    empty: "Sol's reply was empty.",
+    tool_call: "Sol replied with a tool call, which is a protocol error. Nothing was run.",
+    failed: `The call failed: ${result.cause?.slice(0, MAX_CAUSE_CHARS) || "Codex gave no cause."}`,
+  };
+  return { line, cause: causes[result.failure] };
+}
+
+/** Returns the line to show. */
+export function recordEvent(turn: TurnRef, event: AdvisorEvent, call?: Call): string {
+  withStore((store) =>
+    store.transaction(() => {
+      appendAdvisorEvent(store, turn.sessionId, event);
+      if (call?.usage.inputTokens) recordCall(store, turn, call);
+    }),
+  );
+  void log(event.event, { effort: event.effort ?? undefined, code: event.code ?? undefined });
+  return eventLine(event);
+}
+
+async function call(
+  pair: Pair,
+  { fields, maxTokens }: Question,
+  { config, signal }: AskingTurn,
+): Promise<IsolatedResult> {
+  try {
+    const { isolatedCall } = await import("../entries/isolated-call.ts");
+    return await isolatedCall({
+      pair,
+      instructions: instructionsFor(maxTokens),
+      input: frameFields(fields),
+      timeoutMs: config.advisor.timeoutMs,
+      signal,
+    });
+  } catch (error) {
+    return { usage: NO_USAGE, failure: "failed", cause: errorMessage(error) };
+  }
+}

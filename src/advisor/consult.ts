@@ -1,0 +1,77 @@
+import { TokenXError } from "../domain/errors.ts";
+import { formatPair } from "../domain/pairs.ts";
+import { blockerEvents } from "../store/advisor-events.ts";
+import { readChoices } from "../store/choices.ts";
+import { withStore } from "../store/store.ts";
+import { type AskingTurn, askSol, recordEvent } from "./ask.ts";
+import { type ConsultFields, parseConsult } from "./fields.ts";
+import { describeBlocker } from "./fingerprint.ts";
+import { nextRung, type Rung } from "./ladder.ts";
+
+export interface ConsultingTurn extends AskingTurn {
+  project: string;
+  progress(message: string): void;
+}
+
+const HOW_TO_ESCALATE =
+  "call again with the same goal, problem and evidence, and say in medium_advice_evaluation what you tried and what happened.";
+
+const AFTER_ADVICE: Record<Rung, string> = {
+  "consult-medium": `Weigh this advice and act yourself. If it fails, ${HOW_TO_ESCALATE}`,
+  "consult-high": "Weigh this advice and act yourself. It is the last on this blocker.",
+};
+
+const running = new Map<string, { reply: Promise<string>; signal: AbortSignal | undefined }>();
+
+/** `sol_consult`. A refusal or a failure is thrown, in words that tell Luna what to do next. */
+export async function consult(input: unknown, turn: ConsultingTurn): Promise<string> {
+  const { pin } = withStore((store) => readChoices(store, turn.sessionId));
+  if (pin) {
+    const reason = `This thread is pinned to ${formatPair(pin)}, so no other model is asked.`;
+    throw new TokenXError("pinned", `${reason} Go on without advice.`);
+  }
+  const fields = parseConsult(input);
+  const blocker = `${turn.sessionId}\n${describeBlocker(fields, turn.project)}`;
+  const fingerprint = withStore((store) => store.key(blocker));
+
+  // Consults on one blocker at once share one call, unless that call is being cancelled.
+  const other = running.get(fingerprint);
+  if (other && !other.signal?.aborted) return other.reply;
+  const own = { reply: climb(fields, fingerprint, turn), signal: turn.signal };
+  running.set(fingerprint, own);
+  try {
+    return await own.reply;
+  } finally {
+    if (running.get(fingerprint) === own) running.delete(fingerprint);
+  }
+}
+
+async function climb(
+  fields: ConsultFields,
+  fingerprint: string,
+  turn: ConsultingTurn,
+): Promise<string> {
+  const step = nextRung(withStore((store) => blockerEvents(store, turn.sessionId, fingerprint)));
+  if (!step) return exhausted(fingerprint, turn);
+  if (step === "consult-high" && !fields.medium_advice_evaluation?.trim()) {
+    throw new TokenXError(
+      "evaluation_needed",
+      `Sol has advised on this blocker. Try that advice; if it fails, ${HOW_TO_ESCALATE}`,
+    );
+  }
+  const { maxTokens } = turn.config.advisor;
+  const answer = await askSol(turn, { step, fingerprint, fields, maxTokens });
+  turn.progress(answer.line);
+  if ("advice" in answer) return `${answer.line}\n${answer.advice}\n\n${AFTER_ADVICE[step]}`;
+  throw new TokenXError(
+    "consult_failed",
+    `${answer.line}\n${answer.cause}\nNo consult was used up. Go on by yourself; if still stuck, call once more, then tell the user.`,
+  );
+}
+
+function exhausted(fingerprint: string, turn: ConsultingTurn): string {
+  const event = "escalation-exhausted";
+  const line = recordEvent(turn, { event, fingerprint, effort: null, code: null });
+  turn.progress(line);
+  return `ESCALATION_EXHAUSTED: ${line}\nSol has advised twice on this blocker. Do not ask again or reword it. Go on with what you have, or tell the user what you tried and what still blocks you.`;
+}

@@ -1,0 +1,1 @@
+export { isolatedCall } from "../codex/isolated-call.ts";

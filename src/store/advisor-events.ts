@@ -1,0 +1,38 @@
+import type { Store } from "./store.ts";
+
+export type AdvisorEventName =
+  "initial-consult" | "consult-medium" | "consult-high" | "consult-failed" | "escalation-exhausted";
+
+export interface AdvisorEvent {
+  event: AdvisorEventName;
+  /** `store.key` of the blocker; null for the consult on a thread's first prompt. */
+  fingerprint: string | null;
+  effort: string | null;
+  /** Why a consult failed. */
+  code: string | null;
+}
+
+export function appendAdvisorEvent(
+  store: Store,
+  sessionId: string,
+  { event, fingerprint, effort, code }: AdvisorEvent,
+): void {
+  store
+    .sql(
+      `INSERT INTO advisor_events (session, at, event, fingerprint, effort, code)
+        VALUES (?, ?, ?, ?, ?, ?)`,
+    )
+    .run(store.key(sessionId), Date.now(), event, fingerprint, effort, code);
+}
+
+const SELECT = "SELECT event, fingerprint, effort, code FROM advisor_events WHERE session = ?";
+
+export const threadEvents = (store: Store, sessionId: string): AdvisorEvent[] =>
+  store.sql<AdvisorEvent>(`${SELECT} ORDER BY id`).all(store.key(sessionId));
+
+export const blockerEvents = (
+  store: Store,
+  sessionId: string,
+  fingerprint: string | null,
+): AdvisorEvent[] =>
+  store.sql<AdvisorEvent>(`${SELECT} AND fingerprint IS ?`).all(store.key(sessionId), fingerprint);

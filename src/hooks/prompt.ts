@@ -1,4 +1,4 @@
-import { adviseTurn } from "../advisor/turn.ts";
+import { adviseTurn, advisorStop } from "../advisor/turn.ts";
 import { catalogFor } from "../codex/catalog.ts";
 import { type HookEvent, type HookResult, subthreadOf } from "../codex/hook-wire.ts";
 import { isRootThread, readEffort, readThreadMeta } from "../codex/transcripts.ts";
@@ -69,7 +69,11 @@ const takeLaunchersDecision = (request: TurnRequest): boolean =>
   });
 
 async function decideHere(request: HookRequest, model: string): Promise<HookResult> {
-  const turn = await decideTurn(request);
+  const turn = await decideTurn(request).catch((error) => {
+    // Advisor mode stops a prompt whose model is missing, where routing lets it through.
+    if (!advisorStop({ ...request, model })) throw error;
+  });
+  if (!turn) return {};
   const headline = await pairAdvice(request, model, turn);
   return { context: turn.context, notice: composeNotice(headline, turn.decision, turn.refusals) };
 }

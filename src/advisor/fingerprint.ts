@@ -9,7 +9,7 @@ const FILE_TYPES =
 const NAMES = [
   // Files.
   new RegExp(
-    `(?<![\\p{L}\\p{N}_@./-])[\\p{L}\\p{N}_@./-]{1,300}\\.(?:${FILE_TYPES})(?![\\w(]|\\.\\w)`,
+    `(?<![\\p{L}\\p{N}_@./-])[\\p{L}\\p{N}_@./-]{1,300}\\.(?:${FILE_TYPES})(?!\\w|\\((?!\\d)|\\.\\w)`,
     "giu",
   ),
   /\b(?:dockerfile|makefile|gemfile)\b/gi,

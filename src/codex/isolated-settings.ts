@@ -12,7 +12,8 @@ export const ISOLATED_SETTINGS: Settings = {
   // `incremental_tools` would send the instructions twice.
   ...featuresOff(`shell_tool unified_exec sleep_tool view_image code_mode code_mode_only
     incremental_tools request_permissions_tool token_budget current_time_reminder fast_mode
-    context_management config_tools send_message_to_user_async unbounded_connection_retries`),
+    context_management config_tools send_message_to_user_async unbounded_connection_retries
+    content_item_kinds reasoning_effort_override`),
   // Codex answers a tool call with another request. One token spends this budget, so it cannot.
   "features.rollout_budget": {
     enabled: true,

@@ -144,7 +144,7 @@ function processesOf(codexHome) {
       const [env, args] = ["environ", "cmdline"].map((name) =>
         fs.readFileSync(`/proc/${Number(pid)}/${name}`, "utf8").split("\0"),
       );
-      return env.includes(`CODEX_HOME=${codexHome}`)
+      return env.some((pair) => pair.startsWith(`CODEX_HOME=${codexHome}`))
         ? { pid: Number(pid), args: args.slice(0, -1) }
         : [];
     } catch {

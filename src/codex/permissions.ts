@@ -1,21 +1,23 @@
 import { join } from "node:path";
+import { TokenXError } from "../domain/errors.ts";
 import type { CallMeta } from "./mcp-meta.ts";
 
 export const SANDBOX_MODES = ["read-only", "workspace-write", "danger-full-access"] as const;
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
 
-type Access = "read" | "write" | "deny";
+export type Access = "read" | "write" | "deny";
 
-/** A permission profile as Codex's config spells it. A place is a path, a glob or a `:name`. */
 export interface Permissions {
-  filesystem: Record<string, Access>;
-  network: { enabled: boolean };
+  /** A place is an absolute path, or one of Codex's `:names`. */
+  places: Record<string, Access>;
+  deniedGlobs: string[];
+  network: boolean;
 }
 
 export function permissionsFor(mode: SandboxMode, project: string): Permissions {
   if (mode === "read-only") return offline({ ":root": "read" });
   if (mode === "danger-full-access") {
-    return { filesystem: { ":root": "write" }, network: { enabled: true } };
+    return { ...offline({ ":root": "write" }), network: true };
   }
   return offline({
     ":root": "read",
@@ -36,35 +38,38 @@ export function callerPermissions(meta: CallMeta, project: string): Permissions 
     return permissionsFor("workspace-write", project);
   }
   if (!files?.entries) return permissionsFor("read-only", project);
-  const filesystem: Permissions["filesystem"] = {};
+  const permissions = offline({});
   let isUnderstood = true;
-  for (const { path, access } of files.entries) {
+  for (const { path, access: word } of files.entries) {
     const place = placeOf(path, project);
-    const known = access === "read" || access === "write" ? access : "deny";
-    if (place === undefined) isUnderstood = false;
-    else filesystem[place] = stricter(filesystem[place], known);
+    const access = word === "read" || word === "write" ? word : "deny";
+    if (place) permissions.places[place] = stricter(permissions.places[place], access);
+    else if (access !== "deny") isUnderstood = false;
+    else if (path.pattern) permissions.deniedGlobs.push(path.pattern);
+    else throw new TokenXError("job_refused", UNKNOWN_DENIAL);
   }
-  return isUnderstood ? offline(filesystem) : readOnly(offline(filesystem));
+  return isUnderstood ? permissions : readOnly(permissions);
 }
 
+const UNKNOWN_DENIAL =
+  "TokenX refused this job: it cannot pass on a rule that hides files from you. Do the work yourself.";
+
 /** Keeps what the profile hides. */
-export const readOnly = ({ filesystem }: Permissions): Permissions =>
-  offline(
-    Object.fromEntries(
-      Object.entries(filesystem).map(([place, access]) => [place, stricter(access, "read")]),
-    ),
-  );
+export function readOnly({ places, deniedGlobs }: Permissions): Permissions {
+  const entries = Object.entries(places).map(([place, access]) => [
+    place,
+    stricter(access, "read"),
+  ]);
+  return { ...offline(Object.fromEntries(entries)), deniedGlobs };
+}
 
 export const hiding = (permissions: Permissions, paths: string[]): Permissions => ({
   ...permissions,
-  filesystem: {
-    ...permissions.filesystem,
-    ...Object.fromEntries(paths.map((path) => [path, "deny"])),
-  },
+  places: { ...permissions.places, ...Object.fromEntries(paths.map((path) => [path, "deny"])) },
 });
 
-export const canWrite = ({ filesystem }: Permissions): boolean =>
-  Object.values(filesystem).includes("write");
+export const canWrite = ({ places }: Permissions): boolean =>
+  Object.values(places).includes("write");
 
 interface Profile {
   type: string;
@@ -77,8 +82,8 @@ interface WirePath {
   value?: { kind: string; subpath?: string | null };
 }
 
-function placeOf({ path, pattern, value }: WirePath, project: string): string | undefined {
-  if (!value) return path ?? pattern;
+function placeOf({ path, value }: WirePath, project: string): string | undefined {
+  if (!value) return path;
   if (value.kind === "project_roots") return join(project, value.subpath ?? "");
   const isKnown = ["root", "minimal", "tmpdir", "slash_tmp"].includes(value.kind);
   return isKnown ? `:${value.kind}` : undefined;
@@ -89,7 +94,8 @@ const STRICTEST_FIRST = ["deny", "read", "write"] as const;
 const stricter = (a: Access | undefined, b: Access): Access =>
   STRICTEST_FIRST.find((access) => access === a || access === b) ?? b;
 
-const offline = (filesystem: Permissions["filesystem"]): Permissions => ({
-  filesystem,
-  network: { enabled: false },
+const offline = (places: Permissions["places"]): Permissions => ({
+  places,
+  deniedGlobs: [],
+  network: false,
 });

@@ -2,10 +2,10 @@ import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { codexBinary } from "./binary.ts";
 import { makeCallFolder } from "./call-home.ts";
+import { permissionSettings } from "./permission-settings.ts";
 import { permissionsFor, type SandboxMode } from "./permissions.ts";
 import { settingsArgs } from "./settings-args.ts";
 import { environmentFor } from "./worker-exec.ts";
-import { permissionSettings } from "./worker-settings.ts";
 
 const TIMEOUT_MS = 15_000;
 
@@ -17,7 +17,7 @@ export function runSandboxed(
 ): { status: number | null; errors: string } {
   const home = makeCallFolder();
   try {
-    const settings = settingsArgs(permissionSettings(permissionsFor(mode, cwd)));
+    const settings = settingsArgs(permissionSettings(permissionsFor(mode, cwd), cwd));
     const { status, stderr } = spawnSync(
       codexBinary(),
       ["sandbox", ...settings, "--", ...command],

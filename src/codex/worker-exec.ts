@@ -4,15 +4,12 @@ import { parse } from "shell-quote";
 import type { Pair } from "../domain/pairs.ts";
 import { makeCallFolder } from "./call-home.ts";
 import { type ExecEvent, type ExecRequest, type ExecResult, runExec } from "./exec.ts";
+import { permissionSettings } from "./permission-settings.ts";
 import { canWrite, type Permissions } from "./permissions.ts";
-import {
-  type Provider,
-  permissionSettings,
-  workerCatalog,
-  workerSettings,
-} from "./worker-settings.ts";
+import { type Provider, workerCatalog, workerSettings } from "./worker-settings.ts";
 
-export interface WorkerRequest extends Pick<ExecRequest, "input" | "timeoutMs" | "signal"> {
+export interface WorkerRequest
+  extends Pick<ExecRequest, "input" | "timeoutMs" | "signal" | "onToolCall"> {
   pair: Pair;
   provider: Provider;
   key: string;
@@ -41,13 +38,14 @@ export async function runWorkerExec(request: WorkerRequest): Promise<ExecResult>
       args: ["--ignore-rules", "--output-schema", file("schema.json", request.outputSchema)],
       settings: {
         ...workerSettings(provider, project),
-        ...permissionSettings(permissions),
+        ...permissionSettings(permissions, project),
         model: pair.model,
         model_reasoning_effort: pair.effort,
         model_catalog_json: file("catalog.json", catalog),
       },
       ...{ input, timeoutMs, signal, cwd: project, scratch: home },
       env: { ...environmentFor(home), [provider.keyVariable]: key },
+      onToolCall: request.onToolCall,
       onEvent: (event) => report(event, request),
     });
   } finally {

@@ -1,6 +1,5 @@
 import { bareSettings, featuresOff } from "./bare-settings.ts";
 import { configLayers } from "./config-layers.ts";
-import type { Permissions } from "./permissions.ts";
 import type { Settings } from "./settings-args.ts";
 
 export interface Provider {
@@ -27,13 +26,9 @@ export const workerSettings = (provider: Provider, project: string): Settings =>
     stream_idle_timeout_ms: 86_400_000,
   },
   allow_login_shell: false,
-  shell_environment_policy: { inherit: "core", exclude: [provider.keyVariable] },
+  // Without a shell level, bash takes Codex's socket for a remote login and runs .bashrc.
+  shell_environment_policy: { inherit: "core", set: { SHLVL: "1" } },
   "analytics.enabled": false,
-});
-
-export const permissionSettings = (permissions: Permissions): Settings => ({
-  default_permissions: "tokenx_worker",
-  "permissions.tokenx_worker": { ...permissions },
 });
 
 const INSTRUCTIONS =

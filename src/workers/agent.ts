@@ -13,7 +13,8 @@ export async function callAgent(
   { project, permissions }: Workplace,
 ): Promise<CallOutcome> {
   const commands: string[] = [];
-  const patched: string[][] = [];
+  const patched: string[] = [];
+  let toolCalls = 0;
   const result = await runWorkerExec({
     ...{ pair, key, project, signal },
     provider: { baseUrl: config.workers.baseUrl, keyVariable: KEY_VARIABLE },
@@ -26,14 +27,16 @@ export async function callAgent(
       progress(`$ ${command}`);
     },
     onPatch(paths) {
-      patched.push(paths);
+      patched.push(...paths);
       progress(`patched ${paths.map((path) => basename(path)).join(", ")}`);
     },
+    onToolCall: () => toolCalls++,
     onRetry: () => progress("the request failed, trying again"),
   });
   const failure = failureOf(result);
   return {
     usage: result.usage,
+    toolCalls,
     commands,
     patched,
     ...(failure ? { failure } : { text: result.text }),

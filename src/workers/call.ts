@@ -25,9 +25,10 @@ export interface CallRequest {
 
 export type CallOutcome = {
   usage: TokenUsage;
+  toolCalls: number;
+  /** Codex reports no command that its sandbox stopped. */
   commands: string[];
-  /** The files of each patch that was applied. */
-  patched: string[][];
+  patched: string[];
 } & ({ text: string } | { failure: Failure });
 
 // DeepSeek's efforts are none, low, high and max.

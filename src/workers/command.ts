@@ -90,7 +90,7 @@ function readFields(flags: Omit<z.infer<typeof flagsSchema>, "sandbox">): Record
 function readText(what: string): string {
   const text = readStdin(what, MAX_CONFIG_BYTES);
   if (text.includes("\0")) throw new TokenXError("invalid_input", `${what} is not UTF-8 text.`);
-  return text;
+  return text.replace(/\r\n?/g, "\n");
 }
 
 function readPacket(path: string): unknown {

@@ -14,8 +14,8 @@ export async function delegate(
   const job = parseJob(input);
   const key = requireWorkers(config);
   refuseSecrets(job, key);
-  claimPlace(caller, config);
   const workplace = { project, permissions: callerPermissions(meta, project) };
+  claimPlace(caller, config);
   const { result, means } = await runJob(job, {
     ...{ config, key, signal, progress, workplace },
     turn: caller,

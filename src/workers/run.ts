@@ -62,8 +62,7 @@ export async function runJob(job: Job, context: JobContext): Promise<JobRun> {
       ? ({ status: "FAILED", error: describeFailure(outcome.failure, config, key) } as const)
       : readReply(withoutKey(outcome.text, key), job, means);
   const changes =
-    workplace &&
-    describeChanges(outcome.patched.flat(), asList(job.allowed_files), workplace.project);
+    workplace && describeChanges(outcome.patched, asList(job.allowed_files), workplace.project);
   return {
     result: { ...reply, ...changes },
     outcome,

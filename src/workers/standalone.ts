@@ -16,7 +16,7 @@ export async function callStandalone(request: CallRequest): Promise<CallOutcome>
     usage: NO_USAGE,
     failure: stop.aborted ? interrupted(deadline) : failureOf(error),
   }));
-  return { ...outcome, commands: [], patched: [] };
+  return { ...outcome, toolCalls: 0, commands: [], patched: [] };
 }
 
 const interrupted = ({ aborted }: AbortSignal): Failure => ({

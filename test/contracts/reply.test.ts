@@ -56,7 +56,7 @@ test.each([
   expect(read(reply)).toEqual({
     status: "MALFORMED",
     error: expect.stringContaining(cause),
-    reply: typeof reply === "string" ? reply : JSON.stringify(reply),
+    reply: (typeof reply === "string" ? reply : JSON.stringify(reply)).slice(0, 32_000),
   });
 });
 

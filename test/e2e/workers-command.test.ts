@@ -87,10 +87,10 @@ test("Flash's result can be piped to Pro as it is, and the exit code tells the s
   const world = await setUp();
   world.deepseek.script = () => reply({ status: "ESCALATE_TO_PRO", EVIDENCE_PACKET: PACKET });
   const flash = await world.work("flash", "SPEC", ["--json"], {
-    input: "\uFEFFPourquoi ça échoue ?\r\n",
+    input: "\uFEFFÇa échoue.\r\nPourquoi ?\r\n",
   });
   expect(flash.code).toBe(3);
-  expect(world.deepseek.requests[0].text).toContain('Task: Pourquoi ça échoue ?"');
+  expect(world.deepseek.requests[0].text).toContain("\\nÇa échoue.\\nPourquoi ?\\n```");
 
   const blocked = { obstacle: "Read-only", why: "It needs an edit", needed: "A writable sandbox" };
   world.deepseek.script = () => reply({ status: "BLOCKED", blocked });

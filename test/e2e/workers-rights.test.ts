@@ -142,3 +142,21 @@ test("a worker has no hooks, agents, MCP servers, web search, skills or rules of
   expect(text).not.toMatch(/own-mark|global-mark/);
   expect(["hook", "mcp", "rule"].filter((name) => existsSync(join(world.root, name)))).toEqual([]);
 });
+
+test("brackets, quotes and accents in the home's or the project's name change no right", async () => {
+  const world = await createWorkersWorld({ homeName: "Zoé [old]" });
+  const project = join(world.root, 'shop [2] "é".x');
+  mkdirSync(project);
+  writeFileSync(join(project, ".env"), KEY);
+  writeFileSync(join(world.home, ".bashrc"), KEY);
+  world.deepseek.script = steps(command("cat .env ~/.bashrc; touch made ../made"), done());
+  world.script.root = steps(mcp("delegate", { agent: "pro", policy: "FAST", task: "Tidy up." }));
+  const flags = ["-s", "workspace-write", "--skip-git-repo-check", "-C", project];
+  succeeded(await world.codex(["exec", ...flags, "Fix the typo in the README."]));
+  const [output] = world.deepseek.requests.at(-1).outputs;
+  expect(output.match(/Permission denied/g)).toHaveLength(2);
+  expect([project, world.root].map((folder) => existsSync(join(folder, "made")))).toEqual([
+    true,
+    false,
+  ]);
+});

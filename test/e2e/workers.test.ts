@@ -1,10 +1,13 @@
+import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import {
   assignFiles,
   ONE_AGENT,
   outputsOf,
+  promptEvent,
   REACT_FIELDS,
+  sendHook,
   spawnPlanned,
   waitForAgents,
 } from "../support/agents.ts";
@@ -19,7 +22,7 @@ import {
   reply,
 } from "../support/deepseek.ts";
 import { mcp, runCode, steps } from "../support/model-server.ts";
-import { succeeded } from "../support/world.ts";
+import { succeeded, TOKENX } from "../support/world.ts";
 
 const PROMPT = "Use deep. Find out why the counter loses updates.";
 const LOOK = { agent: "flash", policy: "FAST", task: "Look around." };
@@ -201,4 +204,41 @@ test.each(["is interrupted", "quits"])("a job is ended when its parent %s", asyn
     ? codex.close()
     : codex.request("turn/interrupt", { threadId: thread.id, turnId }));
   await expect.poll(() => world.deepseek.requests[0].response.closed).toBe(true);
+});
+
+test("a job reports its progress over MCP, and Pro cannot write for a caller of unknown rights", async () => {
+  const world = await createWorkersWorld({ install: false });
+  await sendHook(world, promptEvent(PROMPT));
+  world.deepseek.script = steps(command("ls"), command("touch made"), done());
+  const server = spawn(process.execPath, [TOKENX, "mcp"], { cwd: world.cwd, env: world.env });
+  world.onDispose(() => server.kill());
+  let output = "";
+  server.stdout.on("data", (chunk) => (output += chunk));
+  const send = (id, method, params) =>
+    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
+  const clientInfo = { name: "test", version: "1" };
+  send(1, "initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
+  const turn = { session_id: "s1", thread_id: "s1", turn_id: "t1" };
+  const _meta = { progressToken: 7, "x-codex-turn-metadata": turn };
+  send(2, "tools/call", { name: "delegate", arguments: { ...LOOK, agent: "pro" }, _meta });
+  await expect.poll(() => output).toContain("DONE");
+  expect(output).toMatch(/"progressToken":7.*started on.*\$ ls.*sandbox.*read-only/s);
+  expect(world.deepseek.requests.at(-1).outputs[1]).toContain("Read-only file system");
+  expect(existsSync(`${world.cwd}/made`)).toBe(false);
+});
+
+test("a prompt typed during a job is still heard, and can forbid the next one", async () => {
+  const world = await createWorkersWorld();
+  const codex = await world.connect();
+  const thread = await codex.start();
+  world.script.root = steps(delegateAll(LOOK), mcp("delegate", LOOK));
+  const turnId = await thread.begin(PROMPT);
+  world.deepseek.script = async () => {
+    const input = [{ type: "text", text: "No subagents." }];
+    await codex.request("turn/steer", { threadId: thread.id, expectedTurnId: turnId, input });
+    return done();
+  };
+  await thread.finished(turnId);
+  expect(lastOutput(world)).toContain("no subagents");
+  expect(world.deepseek.requests).toHaveLength(1);
 });

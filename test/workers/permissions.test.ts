@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { permissionSettings } from "../../src/codex/permission-settings.ts";
 import { callerPermissions, canWrite } from "../../src/codex/permissions.ts";
 
 const of = (permissionProfile) =>
@@ -20,7 +21,7 @@ test.each([
   ],
 ])("a caller with %s lends no right to write", (_, profile) => {
   expect(canWrite(of(profile))).toBe(false);
-  expect(of(profile).network.enabled).toBe(false);
+  expect(of(profile).network).toBe(false);
 });
 
 test("of two rules for one place the stricter holds, and the network is never lent", () => {
@@ -31,7 +32,15 @@ test("of two rules for one place the stricter holds, and the network is never le
     entry("/c", "none"),
   ];
   expect(of(managed(...rules))).toEqual({
-    filesystem: { "/a": "read", "/b": "write", "/c": "deny" },
-    network: { enabled: false },
+    deniedGlobs: [],
+    places: { "/a": "read", "/b": "write", "/c": "deny" },
+    network: false,
   });
+});
+
+test("a denial that cannot be passed on refuses the job", () => {
+  const unknown = { path: { value: { kind: "new" } }, access: "deny" };
+  expect(() => of(managed(unknown))).toThrow("hides files from you");
+  const hidden = of(managed(entry("/else/[where]", "deny")));
+  expect(() => permissionSettings(hidden, process.cwd())).toThrow("/else/[where]");
 });

@@ -14,7 +14,7 @@ export type EvalTask = {
   | {
       kind: "code";
       criteria: string[];
-      /** A script that the worker never sees. It runs in the project, with `assert` at hand. */
+      /** A script that the worker is not given. It runs in the project, with `assert` at hand. */
       check: string;
     }
 );

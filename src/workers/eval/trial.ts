@@ -57,7 +57,7 @@ export async function runTrial(
       tokens: tokens || null,
       usd: tokens ? (costOf(run, context.config) ?? null) : null,
       seconds: run.elapsedMs / 1000,
-      toolCalls: outcome.commands.length + outcome.patched.length,
+      toolCalls: outcome.toolCalls,
       ...wasteOf(outcome.commands, Object.keys({ ...BYSTANDERS, ...task.files }), task.relevant),
     };
   } finally {

@@ -1,5 +1,5 @@
-import { existsSync, mkdtempSync, readdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdtempSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
+import { join, relative } from "node:path";
 import { makePrivateDirectory } from "../system/files.ts";
 import { codexHome } from "../system/paths.ts";
 import type { ConfigLayer } from "./config-layers.ts";
@@ -11,7 +11,7 @@ export function makeCallFolder(): string {
   return mkdtempSync(join(parent, "tokenx-"));
 }
 
-const LEFT_OUT = /^(AGENTS(\.override)?\.md|tmp|tokenx|skills|memories|agents|rules)$/i;
+const LEFT_OUT = /^(AGENTS(\.override)?\.md|tmp|tokenx)$/i;
 
 /**
  * No setting keeps the global AGENTS.md out of a request, so the call gets a home of links to all
@@ -21,8 +21,9 @@ export function homeWithoutInstructions(folder: string, layers: ConfigLayer[]): 
   const home = codexHome();
   if (!hasGlobalInstructions() || isLoginBoundToHome(layers)) return home;
   try {
+    const back = relative(realpathSync(folder), realpathSync(home));
     for (const name of readdirSync(home)) {
-      if (!LEFT_OUT.test(name)) symlinkSync(join("..", "..", name), join(folder, name));
+      if (!LEFT_OUT.test(name)) symlinkSync(join(back, name), join(folder, name));
     }
     return folder;
   } catch {

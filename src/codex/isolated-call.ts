@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
-import { requirePair } from "../domain/catalog.ts";
+import { findModel, requirePair } from "../domain/catalog.ts";
 import type { Pair } from "../domain/pairs.ts";
 import type { TokenUsage } from "../domain/usage.ts";
 import { bareSettings } from "./bare-settings.ts";
@@ -10,6 +10,7 @@ import { type CatalogEntry, readSnapshot } from "./catalog-snapshot.ts";
 import { configLayers } from "./config-layers.ts";
 import { runExec } from "./exec.ts";
 import { BUDGET_REACHED, ISOLATED_SETTINGS, plainEntry } from "./isolated-settings.ts";
+import { mentionedSkillsOff } from "./skill-mentions.ts";
 
 export interface IsolatedRequest {
   pair: Pair;
@@ -32,7 +33,9 @@ export type IsolatedResult = { usage: TokenUsage } & (
 
 /** One model call on the user's own login, with no tools. Throws if the catalog lacks the pair. */
 export async function isolatedCall(request: IsolatedRequest): Promise<IsolatedResult> {
-  const { catalog, entries } = readSnapshot() ?? (await fetchCatalog());
+  const known = readSnapshot();
+  const { catalog, entries } =
+    known && findModel(known.catalog, request.pair.model) ? known : await fetchCatalog();
   requirePair(catalog, request.pair);
   const entry = entries.find(({ slug }) => slug === request.pair.model) as CatalogEntry;
   const folder = makeCallFolder();
@@ -58,11 +61,13 @@ async function callIn(
     return path;
   };
   let calledTool = false;
+  const finished = new AbortController();
   const { end, text, usage, error } = await runExec({
     args: outputSchema ? ["--output-schema", file("schema", JSON.stringify(outputSchema))] : [],
     settings: {
       ...bareSettings(layers),
       ...ISOLATED_SETTINGS,
+      ...mentionedSkillsOff(input),
       model: pair.model,
       model_reasoning_effort: pair.effort,
       model_catalog_json: file("catalog", JSON.stringify({ models: [plainEntry(entry)] })),
@@ -70,10 +75,14 @@ async function callIn(
     },
     input,
     timeoutMs,
-    signal,
+    signal: AbortSignal.any(signal ? [signal, finished.signal] : [finished.signal]),
     cwd,
     env: { ...process.env, CODEX_HOME: home, CODEX_ROLLOUT_TRACE_ROOT: undefined },
     scratch: folder,
+    // The turn has nothing to save, so nobody waits for Codex to shut down.
+    onEvent({ type }) {
+      if (type === "turn.failed" || type === "turn.completed") finished.abort();
+    },
     onToolCall() {
       calledTool = true;
     },

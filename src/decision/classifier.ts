@@ -9,7 +9,7 @@ import type { Call } from "../store/calls.ts";
 
 const MAX_OBJECTIVE_CHARS = 300;
 /** What is left of a 5 KB request after Codex's own fields, the instructions and the schema. */
-const MAX_EXCERPT_BYTES = 1_300;
+const MAX_EXCERPT_BYTES = 1_500;
 
 const replySchema = z.object({
   route: z.enum(ROUTES),

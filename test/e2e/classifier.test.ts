@@ -29,6 +29,8 @@ async function crowdedWorld() {
   write("AGENTS.md", "USERTEXT rule.\n".repeat(2000));
   write("own.md", "USERTEXT instructions");
   write("skills/mine/SKILL.md", "---\nname: usertext\ndescription: USERTEXT\n---\nUSERTEXT");
+  write("../.agents/skills/shared/SKILL.md", "---\nname: shared\ndescription: x\n---\nUSERTEXT");
+  write("agents/own.toml", 'developer_instructions = "USERTEXT"');
   write("memories/memory_summary.md", "v1\nUSERTEXT memory");
   editConfig(
     world,
@@ -43,6 +45,9 @@ ${text}
 memories = true
 code_mode = true
 multi_agent_v2 = true
+[agents.own]
+description = "USERTEXT"
+config_file = "agents/own.toml"
 [mcp_servers."my.server"]
 command = "touch"
 args = ["${ran}/server"]
@@ -59,6 +64,9 @@ hooks = [{ type = "command", command = "touch ${ran}/hook" }]
 
 test("the request is under 5 KB and holds nothing of the user's but the prompt", async () => {
   const { world, started } = await crowdedWorld();
+  const skills = () => fs.readdirSync(join(world.codexHome, "skills"), { recursive: true }).sort();
+  const skillsBefore = skills();
+  expect(skillsBefore).toContain(".system");
   const fillers = [
     "",
     "word ".repeat(200_000),
@@ -66,7 +74,10 @@ test("the request is under 5 KB and holds nothing of the user's but the prompt",
     '😀"\\\u0001\n'.repeat(9000),
   ];
   for (const filler of fillers) {
-    const { assignments } = await classify(world, `${TWO_AGENTS} $usertext\n${filler}`);
+    const { assignments } = await classify(
+      world,
+      `${TWO_AGENTS} $usertext $shared $route-agents $skill-creator\n${filler}`,
+    );
     expect(assignments).toHaveLength(2);
     const request = world.requests().at(-1);
     expect(request.bytes).toBeLessThan(5000);
@@ -80,8 +91,11 @@ test("the request is under 5 KB and holds nothing of the user's but the prompt",
     ]);
   }
   expect(world.requests()).toHaveLength(fillers.length);
+  fs.rmSync(join(world.codexHome, "AGENTS.md"));
+  await classify(world, `${TWO_AGENTS} $usertext`);
+  expect(world.requests().at(-1).text).not.toContain("USERTEXT");
   expect(started()).toEqual([]);
-  expect(fs.readFileSync(join(world.codexHome, "AGENTS.md"), "utf8")).toContain("USERTEXT");
+  expect(skills()).toEqual(skillsBefore);
 
   // The same set-up does reach an ordinary run.
   succeeded(await world.codex(["exec", "Fix the typo in the README."]));

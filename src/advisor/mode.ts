@@ -16,7 +16,7 @@ export const isLuna = (model: string, { routes }: Config): boolean =>
 /** The pairs that the advisor needs under this config. */
 export function advisorPairs({ mode, routes: { economy }, advisor }: Config): AdvisorPair[] {
   const acting = {
-    name: "advisor mode",
+    name: "mode",
     modelKey: "routes.economy.model",
     effortKey: "routes.economy.reasoningEffort",
     pair: { model: economy.model, effort: economy.reasoningEffort },

@@ -92,6 +92,7 @@ test("two identical consults at once spend one rung", async () => {
   world.script.root = steps(runCode(`text(await Promise.all([${call}, ${call}]))`));
   await thread.turn(PROMPT);
   expect(outputsOf(world, "root")[0].match(/SOLADVICE/g)).toHaveLength(2);
+  expect(efforts(world)).toEqual(["medium"]);
   await consults(world, thread, EVALUATED);
   expect(efforts(world)).toEqual(["medium", "high"]);
 });

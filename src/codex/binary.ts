@@ -5,14 +5,22 @@ import { TokenXError } from "../domain/errors.ts";
 import { packagePath } from "../system/paths.ts";
 
 /** Codex's native binary: `TOKENX_CODEX`, else `codex` on PATH, else a checkout's own copy. */
-export function codexBinary(): string {
+export const codexBinary = (): string => nativeBinary(findCodex());
+
+/** The command that the user's own `codex` runs. npm's script tells Codex how to update itself. */
+export function codexLauncher(): [string, ...string[]] {
+  const found = findCodex();
+  return found.endsWith(".js") ? [process.execPath, found] : [nativeBinary(found)];
+}
+
+function findCodex(): string {
   const names = process.platform === "win32" ? ["codex.exe", "codex.cmd"] : ["codex"];
   const onPath = (process.env.PATH ?? "")
     .split(delimiter)
     .flatMap((folder) => (folder ? names.map((name) => join(folder, name)) : []));
   const inCheckout = packagePath("node_modules", ".bin", names.at(-1) ?? "");
   const found = [process.env.TOKENX_CODEX, ...onPath, inCheckout].find(isExecutable);
-  if (found) return nativeBinary(realpathSync(found));
+  if (found) return realpathSync(found);
   throw new TokenXError(
     "codex_missing",
     "Codex is not on PATH. Install it (npm install -g @openai/codex), or set TOKENX_CODEX to its binary.",

@@ -42,8 +42,21 @@ export function hasTurnEnded(path: string): boolean {
   return type === "task_complete" || type === "turn_aborted";
 }
 
+/** The thread's size, and the time of its last request: 0 if a compaction came after it. */
+export function readContext(path: string | null | undefined): { tokens: number; at: number } {
+  const row = lastRow(path, ["token_count"]);
+  const last = row?.payload?.info?.last_token_usage;
+  const at = last?.input_tokens ? Date.parse(row?.timestamp ?? "") : 0;
+  return { tokens: last?.total_tokens ?? 0, at: at || 0 };
+}
+
 interface Row {
-  payload?: ThreadMeta & { type?: string; effort?: string | null };
+  timestamp?: string;
+  payload?: ThreadMeta & {
+    type?: string;
+    effort?: string | null;
+    info?: { last_token_usage?: { input_tokens: number; total_tokens: number } } | null;
+  };
 }
 
 function lastRow(path: string | null | undefined, types: string[]): Row | undefined {

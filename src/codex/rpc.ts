@@ -19,10 +19,14 @@ export interface RpcClient {
 
 const REQUEST_TIMEOUT_MS = 30_000;
 
-/** The client side of Codex's app-server protocol, over any transport of whole messages. */
+/**
+ * The client side of Codex's app-server protocol, over any transport of whole messages.
+ * `idPrefix` keeps its requests apart from another client's on the same connection.
+ */
 export function createRpcClient(
   send: (line: string) => void,
   onMessage?: (message: RpcMessage) => void,
+  idPrefix?: string,
 ): RpcClient {
   const waiting = new Map<unknown, (reply: RpcMessage | Error) => void>();
   let nextId = 0;
@@ -31,7 +35,7 @@ export function createRpcClient(
   const request = <Result>(method: string, params: unknown): Promise<Result> =>
     new Promise((resolve, reject) => {
       if (failure) return reject(failure);
-      const id = ++nextId;
+      const id = idPrefix ? `${idPrefix}${++nextId}` : ++nextId;
       const settle = (reply: RpcMessage | Error): void => {
         clearTimeout(timer);
         waiting.delete(id);

@@ -3,6 +3,13 @@
 const { load, renewBytecode } = require("./bundle.js");
 
 const [command, ...rest] = process.argv.slice(2);
-const entry = (command === "hook" || command === "mcp") && rest.length === 0 ? command : "cli";
-if (command === "install" || command === "update") renewBytecode();
-load(`${entry}.cjs`);
+const asksForHelp = rest.length === 1 && (rest[0] === "--help" || rest[0] === "-h");
+
+// `tokenx codex` stands in for `codex` in an alias, so even its --help is Codex's.
+if (command === "codex" || ((command === "exec" || command === "app-server") && !asksForHelp)) {
+  void load("launch.cjs").launch(command, rest);
+} else {
+  const entry = (command === "hook" || command === "mcp") && rest.length === 0 ? command : "cli";
+  if (command === "install" || command === "update") renewBytecode();
+  load(`${entry}.cjs`);
+}

@@ -1,3 +1,20 @@
 import type { Command } from "commander";
+import { examples } from "./help.ts";
 
-export function addLaunchers(_program: Command): void {}
+const LAUNCHERS = [
+  ["codex", "run Codex with each turn on its routed model", "alias codex='tokenx codex'"],
+  ["exec", "route a prompt, then run `codex exec` on that model", 'tokenx exec "Fix the typo"'],
+  ["app-server", "run `codex app-server` with routed turns, for editors", "tokenx app-server"],
+] as const;
+
+/** For help only: bin/tokenx.js starts the launchers itself, so that Codex's flags reach it raw. */
+export function addLaunchers(program: Command): void {
+  for (const [name, description, example] of LAUNCHERS) {
+    const codexHelp = name === "codex" ? "codex --help" : `codex ${name} --help`;
+    program
+      .command(name)
+      .description(description)
+      .argument("[args...]", `passed on to Codex; see \`${codexHelp}\``)
+      .addHelpText("after", examples(example));
+  }
+}

@@ -1,0 +1,1 @@
+export { requestOverSocket } from "../codex/socket-request.ts";

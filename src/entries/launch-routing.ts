@@ -1,0 +1,2 @@
+export { runExec } from "../relay/exec.ts";
+export { createRouter } from "../relay/router.ts";

@@ -1,0 +1,62 @@
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { once } from "node:events";
+import { constants } from "node:os";
+import { codexLauncher } from "../codex/binary.ts";
+
+/** An exit code, or the signal that ended the process. */
+export type Ending = number | NodeJS.Signals;
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export const tell = (line: string): void => void process.stderr.write(`${line}\n`);
+
+/** Takes over the signals that would end this process, until the returned function is called. */
+export function onEndingSignal(handle: (signal: NodeJS.Signals) => void): () => void {
+  for (const signal of SIGNALS) process.on(signal, handle);
+  return () => {
+    for (const signal of SIGNALS) process.off(signal, handle);
+  };
+}
+
+/** Waits for the child, and passes those signals on to it. */
+export async function attend(child: ChildProcess): Promise<Ending> {
+  const release = onEndingSignal((signal) => {
+    // On Windows the console gives Ctrl-C to the child too, and `kill` would end it outright.
+    if (signal !== "SIGINT" || process.platform !== "win32") child.kill(signal);
+  });
+  const [code, signal] = await once(child, "exit").finally(release);
+  return signal ?? code;
+}
+
+/** Ends this process as the child ended. */
+export function endAs(ending: Ending): never {
+  if (typeof ending === "number") process.exit(ending);
+  process.kill(process.pid, ending);
+  process.exit(128 + constants.signals[ending]);
+}
+
+/** Runs Codex as the user would have, with nothing changed. */
+export function runPlain(args: string[]): Promise<Ending> {
+  const [program, ...before] = codexLauncher();
+  return attend(spawn(program, [...before, ...args], { stdio: "inherit" }));
+}
+
+export function fallBack(args: string[], cause: string): Promise<Ending> {
+  tell(`TokenX: ${cause}, so this is plain Codex, and its turns are not routed.`);
+  return runPlain(args);
+}
+
+export const cannotHonour = (flag: string): string => `cannot route with ${flag}`;
+
+/**
+ * Ends the child and removes the folder if this process is killed outright, which it cannot see.
+ * A shell waits for our end of a pipe to close. The returned function dismisses it.
+ */
+export function watchOver(child: ChildProcess, folder = ""): () => void {
+  if (process.platform === "win32" || !child.pid) return () => {};
+  const script = 'read _; kill "$1"; [ -z "$2" ] || rm -rf "$2"';
+  const options: SpawnOptions = { stdio: ["pipe", "ignore", "ignore"], detached: true };
+  const watcher = spawn("/bin/sh", ["-c", script, "tokenx", String(child.pid), folder], options);
+  watcher.on("error", () => {});
+  return () => void watcher.kill("SIGKILL");
+}

@@ -1,0 +1,58 @@
+import type { InitializeParams } from "../codex/protocol.ts";
+import { noticeFor } from "../codex/protocol.ts";
+import { errorCode } from "../domain/errors.ts";
+import { log } from "../system/log.ts";
+import { type Channel, type Ends, openChannel, type Verdict } from "./channel.ts";
+import { followPicks } from "./picks.ts";
+import { followThreads, type Session } from "./threads.ts";
+import { watchTiers } from "./tier.ts";
+import { routeRequests } from "./turns.ts";
+
+export interface Router extends Pick<Channel, "fromClient" | "fromServer"> {
+  /** The latest thread that can be resumed. */
+  lastThread(): string | undefined;
+  /** Gives up any decision in progress, and passes on all that is waiting. */
+  close(): Promise<void>;
+}
+
+/** Routes the turns of one client's connection. Whatever fails here, its messages still pass. */
+export function createRouter(ends: Ends): Router {
+  let client: string | undefined;
+  const request: Channel["request"] = (method, params) => channel.request(method, params);
+  const session: Session = {
+    threads: new Map(),
+    tiers: watchTiers(request),
+    request,
+    tell({ id }, text) {
+      if (text) ends.toClient(JSON.stringify(noticeFor(client, id, text)));
+    },
+  };
+
+  // Setting a thread's pair and advertising a plan are both in the experimental protocol.
+  const initialize = (params: InitializeParams): Verdict => {
+    client = params.clientInfo?.name;
+    if (params.capabilities?.experimentalApi) return {};
+    return {
+      params: { ...params, capabilities: { ...params.capabilities, experimentalApi: true } },
+    };
+  };
+
+  const channel = openChannel(ends, {
+    requests: { initialize, ...followPicks(session), ...routeRequests(session) },
+    notifications: followThreads(session),
+    onArrival({ method, params }) {
+      if (method === "turn/interrupt") session.threads.get(params?.threadId)?.deciding?.abort();
+    },
+    onFailure: (error) => void log("relay-failed", { code: errorCode(error) }),
+  });
+
+  return {
+    fromClient: channel.fromClient,
+    fromServer: channel.fromServer,
+    lastThread: () => session.lastThread,
+    close() {
+      for (const thread of session.threads.values()) thread.deciding?.abort();
+      return channel.flushed();
+    },
+  };
+}

@@ -1,0 +1,196 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { classifierPlans, spawnPlanned, TWO_AGENTS, waitForAgents } from "../support/agents.ts";
+import {
+  connectRelay,
+  contextOf,
+  createQuietWorld,
+  LUNA,
+  PIN,
+  pairsOf,
+  RACE,
+  RENAME,
+  SOL_DEEP,
+  SOL_LOW,
+  TERRA_HIGH,
+  TYPO,
+  turnsOf,
+} from "../support/launchers.ts";
+import { hang, steps } from "../support/model-server.ts";
+import { until } from "../support/terminal.ts";
+import { createWorld } from "../support/world.ts";
+
+async function openThread(world, params = {}) {
+  const editor = await connectRelay(world);
+  return { editor, thread: await editor.start(params) };
+}
+
+const explain = async (world, { id }) => (await world.tokenx(["explain", "--session", id])).stdout;
+
+test("a rename stays on a warm 150K-token Sol thread, across a resume, and is Luna's in a new one", async () => {
+  const world = await createQuietWorld();
+  world.script.root = contextOf(150_000);
+  const { editor, thread } = await openThread(world);
+  await thread.turn(RACE);
+  await thread.turn(RENAME);
+  expect(await explain(world, thread)).toContain("lose more in cache");
+  await thread.turn("Thanks");
+  await (await editor.start()).turn(RENAME);
+  await editor.close();
+  await (await (await connectRelay(world)).resume(thread.id)).turn(RENAME);
+  expect(pairsOf(world)).toEqual([SOL_DEEP, SOL_LOW, SOL_LOW, LUNA, SOL_LOW]);
+});
+
+test("a compaction, or half an hour of rest, makes the switch down pay", async () => {
+  const world = await createQuietWorld();
+  world.script.root = contextOf(150_000);
+  const { editor, thread } = await openThread(world);
+  await thread.turn(RACE);
+  await editor.request("thread/compact/start", { threadId: thread.id });
+  await until(() => editor.events.filter(({ method }) => method === "turn/completed").length === 2);
+  await thread.turn(RENAME);
+  expect(pairsOf(world).at(-1)).toBe(LUNA);
+
+  const rested = await editor.start();
+  await rested.turn(RACE);
+  const { path } = (await editor.request("thread/read", { threadId: rested.id })).thread;
+  await editor.close();
+  const earlier = `"timestamp":"${new Date(Date.now() - 31 * 60_000).toISOString()}"`;
+  writeFileSync(path, readFileSync(path, "utf8").replace(/"timestamp":"[^"]+"/g, earlier));
+  await (await (await connectRelay(world)).resume(rested.id)).turn(RENAME);
+  expect(pairsOf(world).at(-1)).toBe(LUNA);
+});
+
+test("a prompt that relay and hook both see has one classifier call, one plan and routed children", async () => {
+  const world = await createWorld();
+  world.script.isolated = classifierPlans(["repo_reader", "repo_reader"]);
+  world.script.root = steps(spawnPlanned(0), waitForAgents());
+  const { thread } = await openThread(world);
+  await thread.turn(TWO_AGENTS);
+  expect(world.requests("isolated")).toHaveLength(1);
+  expect(turnsOf(world)[0].text.match(/route-agents skill asks/g)).toHaveLength(1);
+  expect(world.requests("child").map(({ pair }) => pair)).toEqual([LUNA]);
+  await thread.turn("continue");
+  expect(
+    turnsOf(world)
+      .at(-1)
+      .text.match(/route-agents skill asks/g),
+  ).toHaveLength(1);
+});
+
+test("a slow classifier delays only its own thread, and an interrupt ends the wait", async () => {
+  const world = await createWorld({ config: { "routing.smartClassifier.timeoutMs": 120_000 } });
+  world.script.isolated = hang;
+  const { editor, thread } = await openThread(world);
+  const waiting = thread.begin(TWO_AGENTS);
+  await until(() => world.requests("isolated").length > 0);
+  await (await editor.start()).turn(`${TYPO}. Use economy.`);
+  expect(pairsOf(world)).toEqual([LUNA]);
+  await editor.request("turn/interrupt", { threadId: thread.id, turnId: "" });
+  await thread.finished(await waiting);
+  expect(pairsOf(world)).toEqual([LUNA]);
+});
+
+test("a pin from another shell applies on the next turn, in that thread alone", async () => {
+  const world = await createQuietWorld();
+  const { editor, thread } = await openThread(world);
+  await world.tokenx(["pin", "terra/high", "--session", thread.id]);
+  await thread.turn(RACE);
+  await thread.turn(TYPO);
+  await (await editor.start()).turn(TYPO);
+  await world.tokenx(["clear", "--session", thread.id]);
+  await thread.turn(RACE);
+  expect(pairsOf(world)).toEqual([TERRA_HIGH, TERRA_HIGH, LUNA, SOL_DEEP]);
+});
+
+test("an editor that repeats its pair is routed, and one that asks for another is held", async () => {
+  const world = await createQuietWorld();
+  const { editor, thread } = await openThread(world);
+  await thread.turn(TYPO, { model: "gpt-6.2-sol", effort: "low" });
+  await thread.turn(RACE, { model: "gpt-6.2-sol", effort: "low" });
+  await thread.turn(TYPO, { model: "gpt-6.1-terra", effort: "high" });
+  await thread.turn(RACE, { model: "gpt-6.1-terra", effort: "high" });
+  expect(pairsOf(world)).toEqual([LUNA, SOL_DEEP, TERRA_HIGH, TERRA_HIGH]);
+  expect(editor.notices().filter((text) => text.includes("resume automatic routing"))).toHaveLength(
+    1,
+  );
+});
+
+test("a hold outlives a first turn that is a review, and a pin beats it", async () => {
+  const world = await createQuietWorld();
+  const { editor, thread } = await openThread(world, { model: "gpt-6.1-terra" });
+  const target = { type: "uncommittedChanges" };
+  await thread.finished(
+    (await editor.request("review/start", { threadId: thread.id, target })).turn.id,
+  );
+  await thread.turn(RACE);
+  await thread.turn(PIN);
+  expect(pairsOf(world)).toEqual(["gpt-6.1-terra/low", "gpt-6.1-terra/low", TERRA_HIGH]);
+});
+
+test("hidden turns, and threads on a model outside the catalog, are left alone", async () => {
+  const world = await createQuietWorld();
+  const { editor, thread } = await openThread(world);
+  await thread.turn(TYPO, { outputSchema: { type: "object" } });
+  await (await editor.start({ ephemeral: true, threadSource: "thread_title" })).turn(TYPO);
+  await (await editor.start({ model: "local-model" })).turn(TYPO);
+  expect(world.requests().map(({ model }) => model)).toEqual([
+    "gpt-6.2-sol",
+    "gpt-6.2-sol",
+    "local-model",
+  ]);
+});
+
+test.each([
+  ["{ not json", "not valid JSON"],
+  ['{"routes": {"deep": {"model": "gpt-9-sol"}}}', "gpt-9-sol"],
+])(
+  "with the config %s the turn runs on the thread's pair, and one line names the cause",
+  async (text, cause) => {
+    const world = await createQuietWorld();
+    const { editor, thread } = await openThread(world);
+    await thread.turn(TYPO);
+    writeFileSync(join(world.codexHome, "tokenx", "config.json"), text);
+    await thread.turn(RACE);
+    expect(pairsOf(world)).toEqual([LUNA, LUNA]);
+    expect(editor.notices().slice(1)).toEqual([expect.stringContaining(cause)]);
+  },
+);
+
+test("without `tokenx install` turns are still routed, and no plan is advertised", async () => {
+  const world = await createWorld({ install: false });
+  const { editor, thread } = await openThread(world);
+  await thread.turn(RACE);
+  await thread.turn("continue");
+  await thread.turn(`Use 1 agents. ${RACE}`);
+  expect(pairsOf(world)).toEqual([SOL_DEEP, SOL_DEEP, SOL_DEEP]);
+  expect(turnsOf(world).at(-1).names).toEqual([]);
+  expect(editor.notices().at(-1)).toContain("tokenx install");
+});
+
+test("a tier from config.toml is kept, though it is also the default of the first model", async () => {
+  const toml = 'model = "gpt-6-luna"\nservice_tier = "priority"';
+  const world = await createQuietWorld({ toml, providerName: "OpenAI" });
+  await (await openThread(world)).thread.turn(RACE);
+  expect(turnsOf(world)[0].body).toMatchObject({ model: "gpt-6.2-sol", service_tier: "priority" });
+});
+
+test("unknown and malformed messages get Codex's own answers, up to the end of input", async () => {
+  const world = await createQuietWorld({ install: false });
+  const input = [
+    '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"x","version":"1"}}}\r',
+    "not json",
+    "null",
+    '{"id":2,"method":"no/such","params":{"threadId":"\u2028"}}',
+    '{"id":3,"method":"turn/start"}',
+    '{"id":4,"method":"constructor","params":null}',
+  ].join("\n");
+  const answers = ({ stdout, code }) => [
+    code,
+    ...stdout.split("\n").filter((l) => l.startsWith('{"error"')),
+  ];
+  const direct = answers(await world.codex(["app-server"], { input }));
+  expect(direct.length).toBeGreaterThan(1);
+  expect(answers(await world.tokenx(["app-server"], { input }))).toEqual(direct);
+});

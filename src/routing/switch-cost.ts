@@ -25,24 +25,39 @@ export interface Market {
 /** The instructions and tools that Codex appends at each change of model. */
 export const SWITCH_TOKENS = 11_000;
 
-/** A typical turn: its requests, and what each one reads anew and writes at low effort. */
-export const TYPICAL_WORK: Record<Route, { requests: number; read: number; written: number }> = {
-  economy: { requests: 5, read: 2_000, written: 600 },
-  standard: { requests: 12, read: 2_000, written: 600 },
-  deep: { requests: 18, read: 2_000, written: 600 },
-};
+/** A turn's requests, with the tokens that each adds to the thread and each has as output. */
+export interface Work {
+  requests: number;
+  growth: number;
+  output: number;
+}
 
-const OUTPUT_BY_EFFORT = [1, 2.3, 3.1, 3.6, 5.6, 8];
+const REQUESTS_AT_LOW: Record<Route, number> = { economy: 5, standard: 12, deep: 18 };
+/** Sol's published cost of a task at each effort, over its cost at low. Ultra's is a guess. */
+const EFFORT_FACTORS = [1, 2.3, 3.1, 3.6, 5.6, 8];
 
-/** How much more a model writes at this effort than at low, reasoning included. */
-export const outputFactor = (effort: string): number => OUTPUT_BY_EFFORT[effortRank(effort)] ?? 1;
+/** A typical turn. More effort means more requests and longer reasoning in each. */
+export function typicalWork(route: Route, effort: string): Work {
+  const factor = EFFORT_FACTORS[effortRank(effort)] ?? 1;
+  return {
+    requests: REQUESTS_AT_LOW[route] * Math.sqrt(factor),
+    growth: 2_600,
+    output: 600 * factor,
+  };
+}
 
 /** Codex compacts a thread that fills more of its model's window than this. */
-export const COMPACTION_SHARE = 0.9;
+const COMPACTION_SHARE = 0.9;
+/** What a compaction leaves. A thread no larger than this is as good as new, and follows its route. */
+export const COMPACTED_TOKENS = 20_000;
 /** The chance that another turn follows while the cache lasts. */
-const GOES_ON = 0.75;
+const GOES_ON = 0.6;
 /** Until a thread shows its own habits, it counts as this many turns, this share of them light. */
-const PRIOR = { turns: 3, light: 0.3 };
+const PRIOR = { turns: 3, light: 0.5 };
+
+/** This many light turns of late make a habit. */
+const HABIT = 2;
+const NEGLIGIBLE_CHANCE = 0.01;
 
 const TRADED_METHODS: Method[] = ["scorer", "classifier", "followup"];
 
@@ -53,7 +68,8 @@ const TRADED_METHODS: Method[] = ["scorer", "classifier", "followup"];
 export function settleSwitch(decision: Decision, carried: Carried, market: Market): Decision {
   const { pair: wanted, route, method, floor } = decision;
   const traded = TRADED_METHODS.includes(method) && !floor;
-  if (!traded || carried.tokens === 0 || !isDown(carried.pair, wanted)) return decision;
+  if (!traded || carried.tokens <= COMPACTED_TOKENS || !isDown(carried.pair, wanted))
+    return decision;
   const cost = (pair: Pair): number => expectedCost(pair, route, carried, market);
   const [stay] = stayingPairs(decision, carried.pair, market).sort((a, b) => cost(a) - cost(b));
   if (!stay) return decision;
@@ -85,47 +101,50 @@ function stayingPairs({ route, pair }: Decision, last: Pair, market: Market): Pa
   );
 }
 
-function fits({ model }: Pair, route: Route, { tokens }: Carried, { catalog }: Market): boolean {
-  const { requests, read, written } = TYPICAL_WORK[route];
-  const after = tokens + SWITCH_TOKENS + requests * (read + written);
-  return after <= COMPACTION_SHARE * (findModel(catalog, model)?.contextWindow ?? 0);
+/** The most tokens that a thread on this model holds before Codex compacts it. */
+export const roomOf = ({ model }: Pair, { catalog }: Market): number =>
+  COMPACTION_SHARE * (findModel(catalog, model)?.contextWindow ?? 0);
+
+/** Whether a turn on another model would end before Codex has to compact. */
+export function fits(pair: Pair, route: Route, { tokens }: Carried, market: Market): boolean {
+  const { requests, growth } = typicalWork(route, pair.effort);
+  return tokens + SWITCH_TOKENS + requests * growth <= roomOf(pair, market);
 }
 
-/** Dollars for this turn and the run of light ones expected after it, and for the way back. */
+/** Dollars for this turn, the turns as light as it that may follow, and heavier work after them. */
 function expectedCost(pair: Pair, route: Route, carried: Carried, market: Market): number {
-  const { requests, read, written } = TYPICAL_WORK[route];
   const bill = ({ model }: Pair, context: number, fresh: number, output = 0): number => {
     const price = priceOf(model, market.prices);
-    const usage = { inputTokens: context, cachedInputTokens: context - fresh };
-    return price
-      ? costUsd(price, { ...usage, cacheWriteTokens: fresh, outputTokens: output })
-      : Number.NaN;
+    const input = { inputTokens: context, cachedInputTokens: context - fresh };
+    const usage = { ...input, cacheWriteTokens: fresh, outputTokens: output };
+    return price ? costUsd(price, usage) : Number.NaN;
   };
-  const recache = (on: Pair, context: number, fresh: number): number =>
-    bill(on, context, fresh) - bill(on, context, 0);
+  const recache = (on: Pair, context: number): number =>
+    bill(on, context, context) - bill(on, context, 0);
 
   const added = pair.model === carried.pair.model ? 0 : SWITCH_TOKENS;
-  const context = carried.tokens + added;
-  const growth = requests * (read + written);
-  const output = written * outputFactor(pair.effort);
-  const turn = requests * bill(pair, context + growth / 2, read + written, output);
-  const entry = keepsCache(pair, carried, market) ? 0 : recache(pair, context, context);
+  const heavyRequests = REQUESTS_AT_LOW.standard / (1 - GOES_ON);
+  const heavierWork = (context: number): number =>
+    (added && recache(carried.pair, context)) + heavyRequests * bill(carried.pair, context, 0);
 
-  const light = lightShare(route, carried.routes);
-  const turns = 1 / (1 - GOES_ON * light);
-  if (added === 0) return entry + turns * turn;
-  const onReturn = context + turns * growth + SWITCH_TOKENS;
-  const returnChance = turns * GOES_ON * (1 - light);
-  return entry + turns * turn + returnChance * recache(carried.pair, onReturn, onReturn);
+  const { requests, growth, output } = typicalWork(route, pair.effort);
+  const { routes } = carried;
+  const lightTurns = routes.filter((other) => routeRank(other) <= routeRank(route)).length;
+  const light = (lightTurns + 1 + PRIOR.turns * PRIOR.light) / (routes.length + 1 + PRIOR.turns);
+  const habitual = lightTurns >= HABIT;
+  let context = carried.tokens + added;
+  let cost = keepsCache(pair, carried, market) ? 0 : recache(pair, context);
+  for (let chance = 1; chance > NEGLIGIBLE_CHANCE; chance *= GOES_ON * light) {
+    cost += chance * requests * bill(pair, context + (requests * growth) / 2, growth, output);
+    context += requests * growth;
+    // A routine thread gains by compacting on the cheap model in time; a stray turn must not seek it.
+    if (habitual && context > roomOf(pair, market)) context = COMPACTED_TOKENS;
+    cost += chance * GOES_ON * (1 - light) * heavierWork(context + added);
+  }
+  return cost;
 }
 
 function keepsCache(pair: Pair, { pair: last, idleMs }: Carried, { catalog }: Market): boolean {
   if (idleMs >= CACHE_LIFETIME_MS || pair.model !== last.model) return false;
   return samePair(pair, last) || findModel(catalog, pair.model)?.effortChangeKeepsCache === true;
-}
-
-/** The share of turns, this one included, that need no more than the route. */
-function lightShare(route: Route, earlier: Route[]): number {
-  const light = earlier.filter((other) => routeRank(other) <= routeRank(route)).length;
-  return (light + 1 + PRIOR.turns * PRIOR.light) / (earlier.length + 1 + PRIOR.turns);
 }

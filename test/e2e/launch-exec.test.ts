@@ -158,12 +158,9 @@ test.each([
 ])("%s during a request of kind %s leaves no process", async (signal, kind) => {
   const world = await createWorld();
   world.script[kind] = hang;
-  let child;
-  const run = world.tokenx(["exec", TWO_AGENTS], {
-    onSpawn: (spawned) => {
-      child = spawned;
-    },
-  });
+  const spawned = [];
+  const run = world.tokenx(["exec", TWO_AGENTS], { onSpawn: (child) => spawned.push(child) });
+  const [child] = spawned;
   await until(() => world.requests(kind).length > 0);
   const started = await descendants(child.pid);
   child.kill(signal);

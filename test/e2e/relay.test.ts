@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -19,7 +21,7 @@ import {
 } from "../support/launchers.ts";
 import { hang, steps } from "../support/model-server.ts";
 import { until } from "../support/terminal.ts";
-import { createWorld } from "../support/world.ts";
+import { CODEX, createWorld, TOKENX } from "../support/world.ts";
 
 async function openThread(world, params = {}) {
   const editor = await connectRelay(world);
@@ -176,21 +178,29 @@ test("a tier from config.toml is kept, though it is also the default of the firs
   expect(turnsOf(world)[0].body).toMatchObject({ model: "gpt-6.2-sol", service_tier: "priority" });
 });
 
-test("unknown and malformed messages get Codex's own answers, up to the end of input", async () => {
+test("unknown and malformed messages get Codex's own answers, and the end of input ends both", async () => {
   const world = await createQuietWorld({ install: false });
-  const input = [
+  const lines = [
     '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"x","version":"1"}}}\r',
     "not json",
     "null",
     '{"id":2,"method":"no/such","params":{"threadId":"\u2028"}}',
     '{"id":3,"method":"turn/start"}',
     '{"id":4,"method":"constructor","params":null}',
-  ].join("\n");
-  const answers = ({ stdout, code }) => [
-    code,
-    ...stdout.split("\n").filter((l) => l.startsWith('{"error"')),
   ];
-  const direct = answers(await world.codex(["app-server"], { input }));
-  expect(direct.length).toBeGreaterThan(1);
-  expect(answers(await world.tokenx(["app-server"], { input }))).toEqual(direct);
+  const answersOf = async (program, ...args) => {
+    const child = spawn(program, [...args, "app-server"], { env: world.env });
+    world.onDispose(() => child.kill());
+    let output = "";
+    child.stdout.on("data", (chunk) => {
+      output += chunk;
+    });
+    child.stdin.write(`${lines.join("\n")}\n`);
+    await until(() => output.includes('"id":4}\n'));
+    child.stdin.end();
+    return [await once(child, "close"), output.match(/^\{"error".*/gm)];
+  };
+  const direct = await answersOf(CODEX);
+  expect(direct[1]).toHaveLength(3);
+  expect(await answersOf(process.execPath, TOKENX)).toEqual(direct);
 });

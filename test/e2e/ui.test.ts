@@ -90,9 +90,9 @@ test("/model holds the pair, and /fast is kept on a routed turn", async () => {
     service_tier: "priority",
   });
   await ui.type("/model");
-  await ui.press((await ui.shows(/(\d)\. GPT-6.1-Terra/))[1]);
+  await ui.press((await ui.shows(/(\d)\. GPT-6.1.Terra/))[1]);
   await ui.press((await ui.shows(/(\d)\. High/))[1]);
-  await ui.shows(/GPT-6.1-Terra high.* · /);
+  await ui.shows(/GPT-6.1.Terra high.* · /);
   expect((await ui.turn(TYPO)).pair).toBe(TERRA_HIGH);
   await ui.shows(/holding gpt-6.1-terra\/high/);
 });
@@ -124,7 +124,7 @@ test("approvals, steering and Ctrl-C work through the relay", async () => {
     sandbox_permissions: "require_escalated",
     justification: "Why not",
   };
-  let release;
+  let release = () => {};
   const gate = new Promise((resolve) => {
     release = resolve;
   });
@@ -257,7 +257,7 @@ test("under plain codex a pin is applied through the daemon", async () => {
   const ui = await openTerminal(world, [CODEX]);
   await ui.shows(/GPT-6.2-Sol/);
   await ui.type(PIN);
-  await ui.shows(/applies from the next turn[^]*Worked for/);
+  await ui.shows(/applies from the next turn.*Worked for/s);
   await ui.type(TYPO);
   const { pair, threadId } = await firstTurn(world, 1);
   expect(pair).toBe(TERRA_HIGH);

@@ -14,7 +14,7 @@ export interface CommandLine {
   command: Word[];
   flags: Word[];
   operands: Word[];
-  /** The first flag that this release of TokenX does not know, as it was typed. */
+  /** The first flag that this release of TokenX does not know, or that lacks its value. */
   unknown: string | undefined;
   /** The place of `--`, or the end. */
   flagsEnd: number;
@@ -59,8 +59,10 @@ export function readCommandLine(args: string[]): CommandLine {
       line.flagsEnd = index;
       images = undefined;
     } else if (token.kind === "option") {
-      if (!Object.hasOwn(OPTIONS, token.name)) line.unknown ??= token.rawName;
       const apart = token.inlineValue === false;
+      const type = OPTIONS[token.name]?.type;
+      const lacksValue = token.value === undefined || (apart && /^-./.test(token.value));
+      if (!type || (type === "string" && lacksValue)) line.unknown ??= token.rawName;
       const value = apart ? token.value : token.value?.replace(/^=/, "");
       const places = apart ? [index, index + 1] : [index];
       const word = { flag: token.name, value: value ?? "", places };

@@ -86,7 +86,7 @@ async function routeRun(
   const { kind, threadName } = input;
   const folder = resolve(findFlag(line, "cd")?.value ?? ".");
   const query = { name: threadName, folder: findFlag(line, "all") ? undefined : folder };
-  const earlier = kind === "resume" || kind === "fork" ? await findThread(query) : undefined;
+  const earlier = kind === "resume" || kind === "fork" ? await findThread(line, query) : undefined;
   const sessionId = kind === "resume" && earlier ? earlier.id : standIn;
   if (kind === "fork" && earlier) withStore((store) => inheritPin(store, earlier.id, standIn));
 

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { codexBinary } from "../codex/binary.ts";
@@ -7,7 +7,7 @@ import {
   findFlag,
   flagsNamed,
   respell,
-  spell,
+  serverArgs,
 } from "../codex/launch/arguments.ts";
 import { findThread } from "../codex/launch/find-thread.ts";
 import { errorCode } from "../domain/errors.ts";
@@ -23,10 +23,7 @@ import {
 } from "./foreground.ts";
 import { listenPrivately } from "./socket.ts";
 
-/** The UI hands few of these on to a remote server, so the server gets them as well. */
-const SERVER_FLAGS = ["config", "enable", "disable", "strict-config"];
-
-/** Leaves the alternate screen and the UI's input modes, which a UI that is killed cannot do. */
+/** Leaves the alternate screen and the UI's input modes. */
 const RESET_TERMINAL = "\x1b[<u\x1b[?1049l\x1b[?1000;1002;1003;1004;1006;1007;2004l\x1b[?25h";
 
 /** `tokenx codex`: the stock UI in remote mode, with the relay as its server. */
@@ -37,10 +34,7 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
   const obstacle = await findObstacle(line, folder);
   if (obstacle) return fallBack(line.args, obstacle);
 
-  const clients = serveClients(
-    ["app-server", ...spell(line, flagsNamed(line, ...SERVER_FLAGS))],
-    folder,
-  );
+  const clients = serveClients(serverArgs(line), folder);
   const listener = await listenPrivately(clients.accept).catch(errorCode);
   if (typeof listener === "string") {
     await clients.close();
@@ -57,7 +51,7 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
   });
   try {
     const ending = await attend(ui);
-    if (typeof ending === "string" && process.stdout.isTTY) process.stdout.write(RESET_TERMINAL);
+    if (typeof ending === "string" && process.stdout.isTTY) resetTerminal();
     if (failure !== undefined) tell(`TokenX: Codex's app server stopped. ${failure}`.trim());
     const threadId = clients.lastThread();
     // Codex's farewell names the socket, which is gone by now.
@@ -71,13 +65,19 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
   }
 }
 
+// A UI that is killed cannot do this itself.
+function resetTerminal(): void {
+  process.stdout.write(RESET_TERMINAL);
+  spawnSync("stty", ["sane"], { stdio: ["inherit", "ignore", "ignore"] });
+}
+
 // Plain Codex asks where a thread from another folder should go on; remote mode cannot ask.
 async function findObstacle(line: CommandLine, folder: string): Promise<string | undefined> {
   if (process.platform === "win32") return "the relay needs Unix sockets";
   if (line.command.length === 0 || findFlag(line, "cd")) return undefined;
   if (findFlag(line, "all")) return `${cannotHonour("--all")} unless -C names the folder`;
   const name = findFlag(line, "last") ? undefined : line.operands[0]?.value;
-  const thread = name ? await findThread({ name }).catch(() => undefined) : undefined;
+  const thread = name ? await findThread(line, { name }).catch(() => undefined) : undefined;
   if (!thread || (existsSync(thread.cwd) && realpathSync(thread.cwd) === folder)) return undefined;
   return "cannot route another folder's thread unless -C names the folder";
 }

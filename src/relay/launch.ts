@@ -8,7 +8,6 @@ import {
 import { loadConfig } from "../config/load.ts";
 import { errorMessage } from "../domain/errors.ts";
 import { cannotHonour, type Ending, endAs, fallBack, runPlain, tell } from "./foreground.ts";
-import { runInteractive } from "./interactive.ts";
 import { serveStdio } from "./stdio.ts";
 
 type Launcher = "codex" | "exec" | "app-server";
@@ -35,7 +34,10 @@ async function run(launcher: Launcher, args: string[]): Promise<Ending> {
   }
   const [command, subcommand] = line.command.map(({ value }) => value);
   if (subcommand === "help" || namesSubcommand(line)) return runPlain(args);
-  if (command !== "exec" && command !== "e") return unless(unsupportedInUi(line), runInteractive);
+  if (command !== "exec" && command !== "e") {
+    const { runInteractive } = await import("../entries/launch-ui.ts");
+    return unless(unsupportedInUi(line), runInteractive);
+  }
   const { runExec } = await import("../entries/launch-routing.ts");
   return unless(unsupportedInExec(line), runExec);
 }

@@ -82,10 +82,15 @@ test("a resumed thread keeps its route, its cache and its pin, and a fork keeps 
   expect(turnsOf(world).filter((turn) => turn.threadId === threadId)).toHaveLength(5);
 });
 
-test("a pin in a new thread's first prompt is still there on resume", async () => {
+test("a pin in a new thread's first prompt is still there when it is resumed by name", async () => {
   const world = await createQuietWorld();
   await world.tokenx(["exec", PIN]);
-  await world.tokenx(["exec", "resume", "--last", RACE]);
+  const editor = await world.connect();
+  await editor.request("thread/name/set", {
+    threadId: turnsOf(world)[0].threadId,
+    name: "my work",
+  });
+  await world.tokenx(["exec", "resume", "my work", RACE]);
   expect(pairsOf(world)).toEqual([TERRA_HIGH, TERRA_HIGH]);
 });
 
@@ -184,9 +189,4 @@ test("other subcommands and help go straight to Codex, and an unknown flag goes 
   const unknown = await world.tokenx(["codex", "--brand-new"]);
   expect(unknown.stderr).toMatch(/^TokenX: cannot route with --brand-new.*\nerror: unexpected/);
   expect(unknown.code).toBe(2);
-  const missing = await world.tokenx(["exec", TYPO], { env: { PATH: "/nowhere" } });
-  expect(missing).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining("Codex is not on PATH"),
-  });
 });

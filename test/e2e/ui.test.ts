@@ -209,12 +209,24 @@ test.each([
 ])("%j runs on plain Codex, and one line says so", async (args, flag) => {
   const world = await createQuietWorld();
   writeFileSync(join(world.codexHome, "verse.config.toml"), 'developer_instructions = "In verse."');
-  const ui = await openUi(world, [...args, "--no-daemon"]);
+  const ui = await openUi(world, ["--no-daemon", ...args]);
   const { pair, text } = await ui.turn(TYPO);
   expect(pair).toBe(SOL_LOW);
   expect(text.includes("In verse.")).toBe(flag === "--profile");
   await ui.quit();
-  await ui.shows(/TokenX: cannot route with --\S+, so this is plain Codex/);
+  await ui.shows(`TokenX: cannot route with ${flag}, so this is plain Codex`);
+});
+
+test("another folder's thread is resumed on plain Codex, which can ask where to go on", async () => {
+  const world = await createQuietWorld({ install: false });
+  await world.codex(["exec", TYPO]);
+  const [{ threadId }] = turnsOf(world);
+  const said = async (args, cwd) =>
+    (await world.tokenx(["codex", "resume", ...args], { cwd })).stderr;
+  expect(await said([threadId], world.root)).toContain("another folder's thread");
+  expect(await said(["--all"], world.cwd)).toContain("cannot route with --all");
+  expect(await said([threadId], world.cwd)).not.toContain("TokenX");
+  expect(await said([threadId, "-C", "project"], world.root)).not.toContain("TokenX");
 });
 
 test("advisor mode starts the UI on Luna at the standard tier, and keeps it there", async () => {
@@ -243,6 +255,9 @@ test.each([
     const [folder] = sockets(world);
     expect(statSync(join(world.codexHome, "tokenx", folder)).mode & 0o777).toBe(0o700);
     const started = await ui.processes();
+    const { stdout: listeners } = await world.run("ss", ["-ltnp"]);
+    expect(listeners).toContain(`pid=${process.pid},`);
+    expect(started.filter(({ pid }) => listeners.includes(`pid=${pid},`))).toEqual([]);
     process.kill(started.find(({ args }) => pattern.test(args)).pid, signal);
     await expect.poll(() => started.filter(({ pid }) => isRunning(pid))).toEqual([]);
     expect(sockets(world)).toEqual([]);

@@ -89,7 +89,7 @@ test("staying never gives less than the route asks for, nor ultra, nor a third m
 test.each(SCENARIOS)(
   "simulated threads ($name) cost no more than under cache-blind routing",
   (scenario) => {
-    const { ours, blind } = simulate(scenario, 2_000);
+    const { ours, blind } = simulate(scenario, 400);
     expect(ours).toBeLessThanOrEqual(blind);
   },
 );

@@ -103,3 +103,9 @@ export function respell(line: CommandLine, removed: Word[], added: string[]): st
     line.args.slice(from, to).filter((_, offset) => !gone.has(from + offset));
   return [...kept(0, start), ...added, ...kept(start)];
 }
+
+/** The arguments of an app server with the same settings. The UI hands few of them on itself. */
+export const serverArgs = (line: CommandLine): string[] => [
+  "app-server",
+  ...spell(line, flagsNamed(line, "config", "enable", "disable", "strict-config")),
+];

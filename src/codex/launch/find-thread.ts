@@ -1,5 +1,7 @@
-import { type AppServer, withAppServer } from "../app-server.ts";
+import { type AppServer, startAppServer } from "../app-server.ts";
+import { codexBinary } from "../binary.ts";
 import type { WireThread } from "../protocol.ts";
+import { type CommandLine, serverArgs } from "./arguments.ts";
 
 /** A thread as `resume` and `fork` take it: by id or name, or else the latest, in a folder or any. */
 export interface ThreadQuery {
@@ -10,8 +12,13 @@ export interface ThreadQuery {
 const UUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
 
 /** Asks Codex's own index. Undefined when it has no such thread. */
-export const findThread = (query: ThreadQuery): Promise<WireThread | undefined> =>
-  withAppServer((server) => search(server, query));
+export async function findThread(
+  line: CommandLine,
+  query: ThreadQuery,
+): Promise<WireThread | undefined> {
+  const server = await startAppServer({ command: [codexBinary(), ...serverArgs(line)] });
+  return search(server, query).finally(server.close);
+}
 
 async function search(
   server: AppServer,

@@ -1,0 +1,1 @@
+export { runInteractive } from "../relay/interactive.ts";

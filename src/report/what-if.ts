@@ -5,6 +5,8 @@ import type { Decision } from "../domain/decision.ts";
 import { formatPair, type Pair } from "../domain/pairs.ts";
 import { billFor, isOpenAiModel, type PriceOverrides } from "../domain/prices.ts";
 import { type Route, routeRank } from "../domain/routes.ts";
+import type { TokenUsage } from "../domain/usage.ts";
+import { SWITCH_TOKENS } from "../routing/switch-cost.ts";
 import { entryOf } from "./groups.ts";
 import { includes, type Period } from "./period.ts";
 import { withEffort } from "./routing.ts";
@@ -30,6 +32,8 @@ export type Router = () => (prompt: PastPrompt) => Routed;
 interface ReplayedTurn extends Routed {
   /** The turn would have started with a switch that empties the cache. */
   cold: boolean;
+  /** The instructions that Codex would have added for a new model. */
+  addedTokens: number;
   prompted: boolean;
 }
 
@@ -40,7 +44,7 @@ interface ReplayOptions {
 }
 
 const ASSUMPTION =
-  "Assumes the same tokens on the routed model, a cold cache after each switch, and children as they ran. A model or effort changes the token count, and that is not priced. No classifier was called, and nothing was stored.";
+  "Assumes the same tokens on the routed model, a cold cache and new instructions at each switch, and children as they ran. A model or effort changes the token count, and that is not priced. No classifier was called, and nothing was stored.";
 
 /** Routes past prompts again as each transcript is read, and keeps only the decisions. */
 export class Replay {
@@ -79,7 +83,10 @@ export class Replay {
       }
       if (!routed) continue;
       const cold = emptiesCache(current, routed.pair, catalog);
-      const replayed = { ...routed, cold, prompted: text !== undefined };
+      // After a real switch, the transcript's own count already has them.
+      const adds = current.model !== routed.pair.model && span !== usage.spans[0] && !span.switched;
+      const addedTokens = adds ? SWITCH_TOKENS : 0;
+      const replayed = { ...routed, cold, addedTokens, prompted: text !== undefined };
       const shared = entryOf(this.distinct, JSON.stringify(replayed), () => replayed);
       this.turns.set(usage.thread + turn, shared);
     }
@@ -105,7 +112,10 @@ export class Replay {
 
     for (const [index, { span, transcript }] of turn.parts.entries()) {
       if (!transcript || !includes(period, span.at)) continue;
-      const usage = index === 0 && replayed.cold ? afterSwitch(span) : withoutSwitch(span);
+      const usage =
+        index === 0 && replayed.cold
+          ? afterSwitch(span, replayed.addedTokens)
+          : withoutSwitch(span);
       const actual = billFor(span.model, span, span, prices);
       const estimated = transcript.owner
         ? actual
@@ -139,11 +149,15 @@ const emptiesCache = (from: Pair, to: Pair, catalog: Catalog): boolean =>
   from.model !== to.model ||
   (from.effort !== to.effort && !findModel(catalog, to.model)?.effortChangeKeepsCache);
 
-function afterSwitch(span: Span): Span {
+function afterSwitch(span: Span, addedTokens: number): TokenUsage {
   const served = span.reusableTokens - span.missedTokens;
-  // Where the transcript shows that cache writes are billed, the new cache is written too.
-  const cacheWriteTokens = span.cacheWriteTokens > 0 ? span.cacheWriteTokens + served : 0;
-  return { ...span, cachedInputTokens: span.cachedInputTokens - served, cacheWriteTokens };
+  return {
+    inputTokens: span.inputTokens + addedTokens,
+    cachedInputTokens: span.cachedInputTokens - served,
+    // Where the transcript shows that cache writes are billed, the new cache is written too.
+    cacheWriteTokens: span.cacheWriteTokens > 0 ? span.cacheWriteTokens + served + addedTokens : 0,
+    outputTokens: span.outputTokens,
+  };
 }
 
 function newReplayed(): Replayed {

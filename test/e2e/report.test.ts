@@ -241,3 +241,14 @@ test("with hooks installed, advice that was not taken, a denial and the classifi
     { agents: [{ role: "root" }, { role: "classifier" }] },
   ]);
 });
+
+test("a turn that a launcher routed to Luna shows a saving and no flag", async () => {
+  const world = await createWorld({ toml: `model = "${SOL}"` });
+  succeeded(await world.tokenx(["exec", "Fix the typo in the README"]));
+  expect(await report(world)).toMatchObject({
+    byModel: [{ model: LUNA }],
+    byRoute: [{ route: "economy" }],
+    routing: { decidedTurns: 1, mismatchedTurns: 0 },
+    saving: { baselineUsd: 0.0021, onDecidedTurnsUsd: 0.001995 },
+  });
+});

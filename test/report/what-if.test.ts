@@ -33,12 +33,23 @@ test("a routine prompt is priced on Luna, with its children as they ran", () => 
   });
 });
 
-test("going up pays for a cold cache, and the saving is negative", () => {
+test("going up pays for a cold cache and new instructions, and the saving is negative", () => {
   const thread = transcript(id(1)).turn("a", LUNA).prompt(TYPO).record([100_000]);
   thread.turn("b", LUNA).prompt(RACE).record([100_000, 100_000]).record([100_000, 100_000]).save();
   const report = replay();
-  expect(report.whatIf).toMatchObject({ actualUsd: 0.012, estimatedUsd: 0.22 });
-  expect(renderTerminal(report)).toContain("Estimated saving with TokenX: -$0.21");
+  expect(report.whatIf).toMatchObject({ actualUsd: 0.012, estimatedUsd: 0.242 });
+  expect(renderTerminal(report)).toContain("Estimated saving with TokenX: -$0.23");
+});
+
+test("a long thread stays on its warm model, and goes down once the cache is cold", () => {
+  const thread = transcript(id(1)).turn("a").prompt(RACE).record([150_000]);
+  thread.turn("b").prompt(TYPO).record([150_000, 150_000]);
+  thread.at("2027-01-05T13:00Z").turn("c").prompt(TYPO).record([150_000]).save();
+  expect(replay().byThread[0].turns.map(({ wouldRun }) => wouldRun.pair.model)).toEqual([
+    SOL,
+    SOL,
+    LUNA,
+  ]);
 });
 
 test("a follow-up keeps its route, also when the turn before it is outside the period", () => {

@@ -224,8 +224,7 @@ test("with hooks installed, advice that was not taken, a denial and the classifi
   await thread.turn("Use 2 agents to add pagination to the orders and users endpoints");
 
   const { totals, overhead, routing, byThread } = await report(world);
-  const { inputTokens, cachedInputTokens, outputTokens } = billed(world.requests());
-  expect(totals).toMatchObject({ inputTokens, cachedInputTokens, outputTokens });
+  expect(totals).toMatchObject(billed(world.requests()));
   expect(overhead).toMatchObject({
     requests: 1,
     inputTokens: billed(world.requests("isolated")).inputTokens,

@@ -14,6 +14,7 @@ import { EFFORT_KEY, pairFlags, pickedPair, standingPair } from "../codex/launch
 import { readContext } from "../codex/transcripts.ts";
 import { loadConfig } from "../config/load.ts";
 import { routePair } from "../config/schema.ts";
+import { requirePair } from "../domain/catalog.ts";
 import { errorCode } from "../domain/errors.ts";
 import { inheritPin } from "../store/choices.ts";
 import { forgetSession } from "../store/lifetimes.ts";
@@ -96,14 +97,19 @@ async function routeRun(
     model: picked.model ?? standing.model ?? "",
     effort: picked.effort ?? standing.effort ?? "",
   };
-  if (!(await catalogFor(unrouted.model))) return undefined;
+  const catalog = await catalogFor(unrouted.model);
+  if (!catalog) return undefined;
   const last = earlier?.model
     ? { model: earlier.model, effort: earlier.reasoningEffort ?? "" }
     : undefined;
   if (picked.model ?? picked.effort) {
     const model =
       picked.model ?? last?.model ?? standing.model ?? routePair(loadConfig(), "standard").model;
-    await holdPair(sessionId, { ...unrouted, model });
+    // A mistyped effort is Codex's to refuse, and must not stay with the thread.
+    await holdPair(
+      sessionId,
+      requirePair(catalog, { model, effort: unrouted.effort || undefined }),
+    );
   }
   const isReview = kind === "review";
   const routed = await routeTurn({

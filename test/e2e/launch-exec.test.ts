@@ -136,6 +136,15 @@ test.each([
   },
 );
 
+test("a mistyped effort is named, and is not held against later turns", async () => {
+  const world = await createQuietWorld({ install: false });
+  await world.tokenx(["exec", TYPO]);
+  const resume = (...args) => world.tokenx(["exec", "resume", "--last", ...args, RACE]);
+  expect((await resume("-c", "model_reasoning_effort=hihg")).stderr).toContain("no effort hihg");
+  await resume();
+  expect(pairsOf(world).at(-1)).toBe(SOL_DEEP);
+});
+
 test("a review never runs on economy, and advisor mode runs on Luna", async () => {
   const world = await createQuietWorld({ toml: 'model = "gpt-6-luna"' });
   await world.tokenx(["exec", "review", TYPO]);

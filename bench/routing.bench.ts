@@ -24,6 +24,8 @@ interface RealPrompt {
 
 const REAL_PROMPTS = "../shared/data/prompts.jsonl";
 const FOLDS = 5;
+/** Neighbouring lines tell of one project, so they stay on one side of a split. */
+const foldOf = (index: number): number => Math.floor(index / 40) % FOLDS;
 const MIN_LANGUAGE_ROWS = 100;
 const { rules } = defaultConfig().routing;
 const assess = (prompt: string, weights?: Weights) =>
@@ -68,10 +70,10 @@ function crossValidation(): void {
   const corpus = readCorpus();
   const groups: Record<string, Outcome[]> = { all: [] };
   for (let fold = 0; fold < FOLDS; fold++) {
-    const weights = decodeWeights(fit(corpus.filter((_, index) => index % FOLDS !== fold)));
-    for (const { kind, prompt, language } of corpus.filter((_, index) => index % FOLDS === fold)) {
+    const weights = decodeWeights(fit(corpus.filter((_, index) => foldOf(index) !== fold)));
+    for (const { kind, prompt, language } of corpus.filter((_, index) => foldOf(index) === fold)) {
       const outcome = { label: kind, accepted: [kind], assessment: assess(prompt, weights) };
-      for (const name of ["all", language]) groups[name] = [...(groups[name] ?? []), outcome];
+      for (const name of ["all", language]) groups[name] = (groups[name] ?? []).concat(outcome);
     }
   }
   const large = Object.entries(groups).filter(([, rows]) => rows.length >= MIN_LANGUAGE_ROWS);

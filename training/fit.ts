@@ -27,6 +27,7 @@ interface Parameter {
   /** The sum of its values over the examples: how much it can matter. */
   use: number;
   isWord: boolean;
+  examples: number;
 }
 
 interface Row {
@@ -75,9 +76,11 @@ function toRow({ kind, prompt, conversational }: Example, parameters: Map<number
         weights: KINDS.map(() => 0),
         use: 0,
         isWord: group === "words",
+        examples: 0,
       };
       parameters.set(key, parameter);
       parameter.use += value;
+      parameter.examples++;
       inputs.push({ parameter, value });
     }
   }
@@ -95,24 +98,16 @@ function step({ kind, inputs }: Row, rate: number, random: () => number): void {
   }
 }
 
-/** Keeps every word, since knowing it matters in itself, and the other features that weigh most. */
+/** Keeps each word that recurs, since knowing it matters in itself, and what else weighs most. */
 function store(parameters: Map<number, Parameter>): StoredWeights {
   const kept = [...parameters]
     .filter(([key]) => key >= 0)
-    .map(
-      ([
-        key,
-        {
-          weights: [first = 0, ...rest],
-          use,
-          isWord,
-        },
-      ]) => {
-        const relative = rest.map((weight) => weight - first);
-        const size = Math.max(...relative.map(Math.abs));
-        return { key, relative, size, worth: size * use + Number(isWord) * 1e6 };
-      },
-    )
+    .map(([key, { weights, use, isWord, examples }]) => {
+      const [first = 0, ...rest] = weights;
+      const relative = rest.map((weight) => weight - first);
+      const size = Math.max(...relative.map(Math.abs));
+      return { key, relative, size, worth: size * use + Number(isWord && examples > 1) * 1e6 };
+    })
     .sort((a, b) => b.worth - a.worth)
     .slice(0, MAX_FEATURES);
   const unit = Number((Math.max(...kept.map(({ size }) => size)) / 126).toPrecision(3));

@@ -49,14 +49,14 @@ function chosenPick(reading: Reading, situation: Situation): Picked | undefined 
 function automaticPick(reading: Reading, situation: Situation): Picked {
   const { config, previous, current, neverEconomy } = situation;
   const { method } = reading;
-  const kept = method === "followup" && !previous ? current?.() : undefined;
-  const wanted = kept ? routeOfPair(kept, config) : reading.route;
-  const route = neverEconomy ? higherRoute(wanted, "standard") : wanted;
+  const route = neverEconomy ? higherRoute(reading.route, "standard") : reading.route;
+  const running = method === "followup" && !previous ? current?.() : undefined;
+  const kept = running && routeOfPair(running, config) === route ? running : undefined;
   const reasons: ReasonCode[] = [];
   if (kept) reasons.push("kept_current");
   else if (method === "followup" && previous) reasons.push("kept_previous");
-  if (route !== wanted) reasons.push("never_economy");
-  const pair = kept && route === wanted ? kept : routePair(config, route);
+  if (route !== reading.route) reasons.push("never_economy");
+  const pair = kept ?? routePair(config, route);
   return escalated({ route, pair, method, reasons }, reading, situation);
 }
 

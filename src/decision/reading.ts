@@ -7,7 +7,7 @@ import type { ReasonCode } from "../domain/reasons.ts";
 import { assessPrompt } from "../routing/assess.ts";
 import type { Assessment } from "../routing/assessment.ts";
 import type { Choices } from "../store/choices.ts";
-import { resolveChoice } from "./choice.ts";
+import { resolveChoice, routeOfPair } from "./choice.ts";
 
 /** All that a decision depends on, besides the prompt. */
 export interface Situation {
@@ -31,8 +31,9 @@ export interface Reading extends Assessment {
 }
 
 export function readPrompt(prompt: string, situation: Situation): Reading {
-  const { config, catalog, previous } = situation;
-  const thread = { previousRoute: previous?.route, failures: previous?.failures ?? 0 };
+  const { config, catalog, previous, current } = situation;
+  const previousRoute = previous?.route ?? (current && routeOfPair(current(), config));
+  const thread = { previousRoute, failures: previous?.failures ?? 0 };
   const assessment = assessPrompt(prompt, config.routing.rules, thread);
   const { pin, choice } = assessment.controls;
   const reasons = [...assessment.reasons];

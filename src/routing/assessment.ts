@@ -10,6 +10,8 @@ export interface Controls {
   choice?: { route: Route } | ModelChoice | undefined;
   /** A number is an explicit count of at least 1; `some` asks for agents without a count. */
   agents?: number | "some" | "none" | "contradictory" | undefined;
+  /** "At most two agents": a ceiling, which by itself asks for none. */
+  agentLimit?: number | undefined;
   thinkHarder: boolean;
 }
 

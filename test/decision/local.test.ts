@@ -64,6 +64,14 @@ test("a follow-up with no previous route keeps the thread's pair", () => {
   expect(decide("continue", { current: () => TERRA_HIGH }).pair).toEqual(TERRA_HIGH);
 });
 
+test("a follow-up does not keep a pair that a user's rule forbids", () => {
+  const config = { routing: { rules: { standard: { phrases: ["continue"] } } } };
+  const current = () => ({ model: "gpt-6-luna", effort: "low" });
+  expect(summary(decide("continue", { config, current }))).toBe(
+    "standard gpt-6.2-sol/low followup",
+  );
+});
+
 test("two failed attempts in a row raise the effort to max, until a new task", () => {
   const failed = "I'm still getting the same error.";
   expect(thread(failed, failed, "continue", TYPO, failed)).toEqual([

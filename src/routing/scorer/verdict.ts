@@ -22,7 +22,7 @@ const REAL_WORK: Cue[][] = [
   ["build", "refactor", "review", "broad"],
 ];
 /** The share of known words below which the score means nothing, and below which it cannot save. */
-const FAMILIAR = { any: 0.5, cheap: 0.7 };
+const FAMILIAR = { any: 0.5, cheap: 0.6 };
 /** This close to a bar, a second opinion is worth its wait. */
 const DOUBT = 0.1;
 
@@ -31,7 +31,7 @@ export function judge(score: Score, reading: Reading, thread: ThreadEvidence): V
   const blind = score.familiarity < FAMILIAR.any;
   const fluent = score.familiarity >= FAMILIAR.cheap;
   const length = lengthOf(wordsOf(reading.prose));
-  const deep = score.deep - deepBar(reading, length);
+  const deep = score.deep - deepBar(reading, length, score.familiarity);
   const economy = score.economy - economyBar(reading, length);
   if (fluent && deep < 0 && economy < 0 && score.followup >= followupBar(reading, thread))
     return { kind: "followup", unsure: false, blind };
@@ -52,15 +52,21 @@ function economyBar({ prose, pasted }: Reading, length: number): number {
   return 0.48 + 0.14 * signs.filter(Boolean).length;
 }
 
-/** A long prompt gathers hard-sounding words by chance, and a plain bug report is standard. */
-function deepBar({ prose }: Reading, length: number): number {
+/**
+ * A long prompt gathers hard-sounding words by chance, and a plain bug report is standard. Unknown
+ * words flatten every score, so they lower the bar.
+ */
+function deepBar({ prose }: Reading, length: number, familiarity: number): number {
   const base = has(prose, ...again, ...hard) ? 0.33 : 0.45;
-  return Math.min(base + 0.01 * length, 0.62);
+  return Math.min(base + 0.01 * length, 0.66) - 0.4 * (1 - familiarity);
 }
 
-/** After an economy turn, real work mistaken for a follow-up would stay on economy. */
-function followupBar({ prose }: Reading, { previousRoute }: ThreadEvidence): number {
+/**
+ * After an economy turn, real work mistaken for a follow-up would stay on economy. What is left of
+ * a prompt once its controls are cut out reads like a fragment, though it is a task.
+ */
+function followupBar({ prose, controlled }: Reading, { previousRoute }: ThreadEvidence): number {
   if (has(prose, "fail", "unchanged")) return 1;
-  if (previousRoute === "economy") return 0.6;
-  return has(prose, "assent", "proceed", "pick", "deny") ? 0.17 : 0.4;
+  if (previousRoute === "economy" || controlled) return 0.6;
+  return has(prose, "assent", "proceed", "pick", "deny") ? 0.12 : 0.25;
 }

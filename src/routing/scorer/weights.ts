@@ -16,7 +16,7 @@ export interface Weights {
   weights: Int8Array;
 }
 
-export const SLOTS = 1 << 15;
+export const SLOTS = 1 << 16;
 export const WEIGHTS_PER_SLOT = KINDS.length - 1;
 
 export function decodeWeights({ unit, marks, weights }: StoredWeights): Weights {

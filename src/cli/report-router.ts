@@ -1,9 +1,9 @@
 import type { Config } from "../config/schema.ts";
 import { decideFrom } from "../decision/local.ts";
+import { marketOf } from "../decision/market.ts";
 import { readPrompt, type Situation } from "../decision/reading.ts";
 import { type Catalog, findModel } from "../domain/catalog.ts";
 import type { Route } from "../domain/routes.ts";
-import { marketOf } from "../relay/route-turn.ts";
 import type { Router } from "../report/what-if.ts";
 import { settleSwitch } from "../routing/switch-cost.ts";
 import { RECENT_TURNS } from "../store/recent-routes.ts";

@@ -37,7 +37,7 @@ export const toolArguments = ({ tool_input }: HookEvent): Record<string, unknown
   typeof tool_input === "object" && tool_input !== null ? { ...tool_input } : {};
 
 const AGENT_TOOL =
-  /^(?!mcp__).*(spawn_agent|followup_task|send_input|resume_agent|wait_agent|close_agent)$/;
+  /^(?!mcp__).*(spawn_agent|followup_task|send_input|resume_agent|wait_agent|close_agent|interrupt_agent)$/;
 
 /** The tool's name without its namespace, which users can rename. */
 export const toolOf = ({ tool_name }: HookEvent): string =>

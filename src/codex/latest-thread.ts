@@ -15,9 +15,8 @@ export function latestThreadIn(folder: string): string | undefined {
     .sort((a, b) => b.at - a.at);
   for (const { path } of newestFirst) {
     const meta = readThreadMeta(path);
-    if (meta && isRootThread(meta) && existsSync(meta.cwd) && realpathSync(meta.cwd) === wanted) {
-      return meta.id;
-    }
+    if (!meta || !isRootThread(meta) || meta.attached_thread) continue;
+    if (existsSync(meta.cwd) && realpathSync(meta.cwd) === wanted) return meta.id;
   }
   return undefined;
 }

@@ -5,6 +5,8 @@ export interface ThreadMeta {
   id: string;
   cwd: string;
   agent_path?: string;
+  /** True for a `/side` chat. */
+  attached_thread?: boolean;
   forked_from_id?: string;
   source?: string | { subagent?: string | { thread_spawn?: unknown } };
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { childWorker, reachOf } from "../contracts/matrix.ts";
 import type { PlannedAssignment } from "../domain/decision.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
 import { codexHome } from "../system/paths.ts";
@@ -13,14 +14,16 @@ export function advertise(plan: PlannedAssignment[]): string | undefined {
   const skill = join(codexHome(), "skills", "route-agents", "SKILL.md");
   return [
     "TokenX's route-agents skill asks you to spawn these agents, each once, in this turn only. Pass the name as task_name (if the tool has none, as the message's first line).",
-    ...plan.map(
-      ({ name, role, policy, objective }) =>
-        `- ${name} (${role}, ${policy}): ${JSON.stringify(objective)}`,
-    ),
+    ...plan.map(describe),
     writers &&
       `Before spawning a file_editor or implementer, call tools.mcp__tokenx__assignment({task_name, role, task, allowed_files${react}}) and send the text that it returns.`,
     `Children see no history: give each a bounded task with exact paths, then check its result. If unsure, read ${skill}`,
   ]
     .filter(Boolean)
     .join("\n");
+}
+
+function describe({ name, role, policy, route, objective }: PlannedAssignment): string {
+  const limit = reachOf(childWorker(route), policy) === "full" ? "" : ", explores only: you repair";
+  return `- ${name} (${role}, ${policy}${limit}): ${JSON.stringify(objective)}`;
 }

@@ -112,8 +112,6 @@ function agentsInstruction(reading: Reading, local: Decision, situation: Situati
       ? "at least 1, at most"
       : "optional, at most";
   if (local.method !== "scorer") return `${amount} ${local.cap}; the route is ${local.route}`;
-  const counts = ROUTES.map(
-    (route) => `${Math.min(capOf(route, situation), exact ? agents : 4)} if ${route}`,
-  );
+  const counts = ROUTES.map((route) => `${capOf(route, reading, situation)} if ${route}`);
   return `${amount} ${counts.join(", ")}`;
 }

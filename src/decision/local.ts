@@ -13,10 +13,10 @@ export function decideFrom(reading: Reading, situation: Situation): Decision {
   const { route, pair, method, reasons } = pickPair(reading, situation);
   const { agents } = reading.controls;
   const ban = banOf(reading);
-  const limit = capOf(route, situation);
-  const asked = typeof agents === "number" ? agents : limit;
+  const cap = ban ? 0 : capOf(route, reading, situation);
+  const clamped = typeof agents === "number" && agents > cap;
   const inherited = reading.method === "followup" ? situation.previous?.floor : null;
-  const notes: ReasonCode[] = ban ? [ban] : asked > limit ? ["agents_clamped"] : [];
+  const notes: ReasonCode[] = ban ? [ban] : clamped ? ["agents_clamped"] : [];
   if (ban && ban !== "agents_contradictory" && asksForAgents(reading)) notes.push("agents_unmet");
   return {
     route,
@@ -25,13 +25,19 @@ export function decideFrom(reading: Reading, situation: Situation): Decision {
     floor: reading.floor ?? inherited ?? null,
     reasons: [...reading.reasons, ...reasons, ...notes],
     failures: reading.failures,
-    cap: ban ? 0 : Math.min(asked, limit),
+    cap,
     ban,
   };
 }
 
-export const capOf = (route: Route, { config }: Situation): number =>
-  Math.min(CHILD_CAPS[route], config.routing.maxAutomaticAgents);
+export const capOf = (route: Route, reading: Reading, { config }: Situation): number =>
+  Math.min(CHILD_CAPS[route], config.routing.maxAutomaticAgents, statedCap(reading));
+
+/** The most agents that the user's own words allow. */
+export const statedCap = ({ controls: { agents, agentLimit } }: Reading): number =>
+  Math.min(typeof agents === "number" ? agents : MOST_AGENTS, agentLimit ?? MOST_AGENTS);
+
+const MOST_AGENTS = Math.max(...Object.values(CHILD_CAPS));
 
 export const asksForAgents = ({ controls: { agents } }: Reading): boolean =>
   typeof agents === "number" || agents === "some";

@@ -1,6 +1,6 @@
 import { routePair } from "../config/schema.ts";
 import type { Decision } from "../domain/decision.ts";
-import { effortRank } from "../domain/pairs.ts";
+import { cheaperPair, effortRank } from "../domain/pairs.ts";
 import type { ReasonCode } from "../domain/reasons.ts";
 import { higherRoute, routeRank } from "../domain/routes.ts";
 import { routeOfModel, routeOfPair } from "./choice.ts";
@@ -56,7 +56,11 @@ function automaticPick(reading: Reading, situation: Situation): Picked {
   if (kept) reasons.push("kept_current");
   else if (method === "followup" && previous) reasons.push("kept_previous");
   if (route !== reading.route) reasons.push("never_economy");
-  const pair = kept ?? routePair(config, route);
+  // Work that the user began on a cheaper pair of this route goes on there.
+  const continues =
+    method === "followup" && previous?.route === route && /control|followup/.test(previous.method);
+  const configured = routePair(config, route);
+  const pair = kept ?? (continues ? cheaperPair(configured, previous.pair) : configured);
   return escalated({ route, pair, method, reasons }, reading, situation);
 }
 

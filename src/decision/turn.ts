@@ -10,12 +10,14 @@ import { lastTurn, PENDING_TURN, recordTurn, type TurnRef } from "../store/turns
 import { log } from "../system/log.ts";
 import { advertise } from "./advertise.ts";
 import { decide, type Outcome } from "./decide.ts";
-import { banOf } from "./local.ts";
+import { banOf, statedCap } from "./local.ts";
 import { type Reading, readPrompt, type Situation } from "./reading.ts";
 
 export interface TurnRequest extends TurnRef, Omit<Situation, "choices" | "previous"> {
   prompt: string;
   signal?: AbortSignal | undefined;
+  /** For a prompt whose plan could not be used. */
+  skipClassifier?: boolean | undefined;
   /** A launcher's last word on the pair, such as staying on a warm model. */
   settle?: (decision: Decision) => Decision;
 }
@@ -33,7 +35,7 @@ export async function decideTurn(request: TurnRequest): Promise<DecidedTurn> {
     dropPending(store, sessionId);
     return readInThread(store, request);
   });
-  const mayClassify = config.routing.smartClassifier.enabled;
+  const mayClassify = config.routing.smartClassifier.enabled && !request.skipClassifier;
   const outcome = await decide(prompt, reading, situation, { mayClassify, signal });
   const decision = request.settle?.(outcome.decision) ?? outcome.decision;
   const { plan, call, refusals } = outcome;
@@ -54,9 +56,7 @@ export async function decideTurn(request: TurnRequest): Promise<DecidedTurn> {
 /** Text typed during a turn may restrict it, but adds no budget and voids no name. */
 export function steerTurn(store: Store, request: TurnRequest): Reading {
   const { reading } = readInThread(store, request);
-  const { agents } = reading.controls;
-  const cap = typeof agents === "number" ? agents : Number.MAX_SAFE_INTEGER;
-  restrictBudget(store, request, { cap, ban: banOf(reading) });
+  restrictBudget(store, request, { cap: statedCap(reading), ban: banOf(reading) });
   return reading;
 }
 

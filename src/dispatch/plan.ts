@@ -1,7 +1,7 @@
 import { type Config, routePair } from "../config/schema.ts";
 import { childWorker, reachOf } from "../contracts/matrix.ts";
 import type { Decision, PlannedAssignment } from "../domain/decision.ts";
-import { FAMILIES, familyOf, type Pair } from "../domain/pairs.ts";
+import { cheaperPair, type Pair } from "../domain/pairs.ts";
 import { type Policy, ROLE_RIGHTS, type Role } from "../domain/roles.ts";
 import { lowerRoute, type Route } from "../domain/routes.ts";
 
@@ -57,11 +57,8 @@ function childRoute(role: Role, { route, floor }: Decision, config: Config): Rou
   return lowerRoute(route, lowerRoute(highestRoute, config.roles[role].route));
 }
 
-// A user who asks for Terra does not expect children on Sol; one who asks for Astra pays for one.
+// A user who asks for Sol/low expects no child above it, and one who asks for Astra pays for one.
 function childPair(route: Route, decision: Decision, config: Config): Pair {
   const configured = routePair(config, route);
-  const chosen = decision.method === "control" && route === decision.route;
-  return chosen && familyRank(decision.pair) < familyRank(configured) ? decision.pair : configured;
+  return decision.method === "control" ? cheaperPair(configured, decision.pair) : configured;
 }
-
-const familyRank = ({ model }: Pair): number => FAMILIES.indexOf(familyOf(model) ?? "sol");

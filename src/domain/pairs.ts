@@ -22,6 +22,13 @@ export const familyOf = (model: string): Family | undefined =>
 
 export const effortRank = (effort: string): number => EFFORTS.indexOf(effort as Effort);
 
+/** By family, then by effort. A model of no known family counts as Sol. */
+export function cheaperPair(a: Pair, b: Pair): Pair {
+  const familyRank = ({ model }: Pair): number => FAMILIES.indexOf(familyOf(model) ?? "sol");
+  const order = familyRank(a) - familyRank(b) || effortRank(a.effort) - effortRank(b.effort);
+  return order <= 0 ? a : b;
+}
+
 export const formatPair = ({ model, effort }: ModelChoice): string =>
   effort ? `${model}/${effort}` : model;
 

@@ -3,6 +3,7 @@ import { catalogFor } from "../codex/catalog.ts";
 import { type HookEvent, type HookResult, subthreadOf } from "../codex/hook-wire.ts";
 import { isRootThread, readEffort, readThreadMeta } from "../codex/transcripts.ts";
 import { loadConfig } from "../config/load.ts";
+import { asksForAgents } from "../decision/local.ts";
 import { composeNotice } from "../decision/notice.ts";
 import { decideTurn, steerTurn, type TurnRequest } from "../decision/turn.ts";
 import { findModel } from "../domain/catalog.ts";
@@ -69,9 +70,10 @@ const takeLaunchersDecision = (request: TurnRequest): boolean =>
   });
 
 async function decideHere(request: HookRequest, model: string): Promise<HookResult> {
-  const turn = await decideTurn(request).catch((error) => {
-    // Advisor mode stops a prompt whose model is missing, where routing lets it through.
-    if (!advisorStop({ ...request, model })) throw error;
+  // A prompt that advisor mode will stop is still read, since it may set a pin that lifts the mode.
+  const stopped = advisorStop({ ...request, model }) !== undefined;
+  const turn = await decideTurn({ ...request, skipClassifier: stopped }).catch((error) => {
+    if (!stopped) throw error;
   });
   if (!turn) return {};
   const headline = await pairAdvice(request, model, turn);
@@ -79,13 +81,14 @@ async function decideHere(request: HookRequest, model: string): Promise<HookResu
 }
 
 async function steer(request: HookRequest): Promise<HookResult> {
-  const { reasons, refusals, choices, controls } = withStore((store) => steerTurn(store, request));
+  const reading = withStore((store) => steerTurn(store, request));
+  const { reasons, refusals, choices, controls } = reading;
   const pinned = choices.pin && reasons.includes("pin_set") ? choices.pin : undefined;
-  const tooLate = controls.choice || controls.agents === "some";
+  const tooLate = controls.choice || asksForAgents(reading);
   const headline = pinned
     ? await pinAdvice(request, pinned)
     : tooLate
-      ? "A running turn keeps its model and plan; ask again in a new prompt."
+      ? "A running turn keeps its model and gains no agents; ask again in a new prompt."
       : undefined;
   return { notice: composeNotice(headline, { reasons, cap: 0 }, refusals) };
 }

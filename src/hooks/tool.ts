@@ -29,11 +29,12 @@ export async function onTool(event: HookEvent): Promise<HookResult> {
   try {
     if (agentId) return await checkChild(event, tool, agentId);
     if (tool === "wait_agent") return lengthenWait(event);
-    if (tool === "close_agent") noteClose(event);
+    if (tool === "close_agent") noteEnd(event, "closed");
+    if (tool === "interrupt_agent") noteEnd(event, "finished");
     return {};
   } catch (error) {
     const cause = await reportFailure(event, error);
-    return agentId ? { notice: `TokenX could not check a child's tool call. ${cause}` } : {};
+    return { notice: `TokenX could not check a tool call. ${cause}` };
   }
 }
 
@@ -85,13 +86,14 @@ function lengthenWait(event: HookEvent): HookResult {
   return waiting ? { input: { ...args, timeout_ms: LONG_WAIT_MS } } : {};
 }
 
-function noteClose(event: HookEvent): void {
+// No SubagentStop follows either call.
+function noteEnd(event: HookEvent, state: "closed" | "finished"): void {
   if (event.review_only) return;
   withStore((store) =>
     store.transaction(() => {
       const children = readChildren(store, event.session_id);
       const child = findTarget(store, children, targetOf(toolArguments(event)));
-      if (child?.agent) saveChild(store, event.session_id, { ...child, state: "closed" });
+      if (child?.agent) saveChild(store, event.session_id, { ...child, state });
     }),
   );
 }

@@ -2,7 +2,7 @@ import { catalogFor } from "../codex/catalog.ts";
 import { isOwnHook } from "../codex/install/definitions.ts";
 import { placedHooks, readHooksText } from "../codex/install/hooks-file.ts";
 import { loadConfig } from "../config/load.ts";
-import { type Config, routePair } from "../config/schema.ts";
+import { marketOf } from "../decision/market.ts";
 import { composeNotice, describePair } from "../decision/notice.ts";
 import { type DecidedTurn, decideTurn } from "../decision/turn.ts";
 import { type Catalog, findModel } from "../domain/catalog.ts";
@@ -11,7 +11,7 @@ import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { formatPair, type Pair, samePair } from "../domain/pairs.ts";
 import { reasonSentence } from "../domain/reasons.ts";
-import { type Market, settleSwitch } from "../routing/switch-cost.ts";
+import { settleSwitch } from "../routing/switch-cost.ts";
 import { recentRoutes } from "../store/recent-routes.ts";
 import { withStore } from "../store/store.ts";
 import { PENDING_TURN } from "../store/turns.ts";
@@ -66,7 +66,8 @@ export async function routeTurn(turn: LaunchedTurn): Promise<RoutedTurn | undefi
   };
   const decided = await decideTurn({
     ...{ sessionId, turnId: PENDING_TURN, prompt, catalog, settle, signal: turn.signal },
-    config: turn.planless ? withoutClassifier(config) : config,
+    config,
+    skipClassifier: turn.planless,
     current: current.model ? () => current : undefined,
     neverEconomy: turn.neverEconomy,
   });
@@ -98,16 +99,6 @@ export const completePair = ({ model, effort }: Pair, catalog: Catalog): Pair =>
   effort: effort || (findModel(catalog, model)?.defaultEffort ?? ""),
 });
 
-export const marketOf = (config: Config, catalog: Catalog): Market => ({
-  catalog,
-  prices: config.prices,
-  routes: {
-    economy: routePair(config, "economy"),
-    standard: routePair(config, "standard"),
-    deep: routePair(config, "deep"),
-  },
-});
-
 function headlineOf(
   { decision, previous }: DecidedTurn,
   current: Pair,
@@ -125,11 +116,6 @@ function headlineOf(
   const stay = reasons.find((code) => code.startsWith("stay_"));
   return `${describePair(decision)}.${stay ? ` ${reasonSentence(stay)}` : ""}`;
 }
-
-const withoutClassifier = ({ routing, ...config }: Config): Config => ({
-  ...config,
-  routing: { ...routing, smartClassifier: { ...routing.smartClassifier, enabled: false } },
-});
 
 const hooksAreInstalled = (): boolean =>
   placedHooks(readHooksText() ?? "{}").some(({ handler }) => isOwnHook(handler));

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { advertise } from "../../src/decision/advertise.ts";
 import { formatPair } from "../../src/domain/pairs.ts";
 import { POLICIES, ROLES } from "../../src/domain/roles.ts";
 import { ROUTES } from "../../src/domain/routes.ts";
@@ -108,4 +109,22 @@ test("no classifier reply goes below a user's own rule", () => {
   expect(
     decideWith("Fix the typo in the README.", planOf([], "economy"), { config }).decision.route,
   ).toBe("standard");
+});
+
+test("no child runs above a pair that the user named", () => {
+  const prompt = "Use Sol/low. Use a subagent to review the parser.";
+  expect(pairsOf(decideWith(prompt, planOf(["repo_reviewer"])))).toEqual(["sol/low"]);
+});
+
+test("the parent is told of a writer that may only explore", () => {
+  const { plan } = decideWith(`Use economy. ${ONE_AGENT}`, planOf(["implementer/SPEC"]));
+  expect(advertise(plan)).toContain("(implementer, SPEC, explores only");
+});
+
+test("a ceiling on agents bounds a plan, and asks for none", () => {
+  const prompt = "Use at most two agents to review the packages.";
+  expect(decideWith(prompt, planOf(["repo_reviewer"])).plan).toHaveLength(1);
+  expect(decideWith(prompt, planOf(EVERY_ROLE)).plan).toEqual([]);
+  const routine = "Fix the typo in the README. Don't use more than one subagent.";
+  expect(decideWith(routine, undefined)).toMatchObject({ plan: [], decision: { cap: 1 } });
 });

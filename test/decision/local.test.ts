@@ -60,6 +60,13 @@ test("a follow-up keeps the previous route until a new task releases it", () => 
   ]);
 });
 
+test("follow-ups stay on a cheaper pair that the user chose, and never on a dearer one", () => {
+  const after = (model) =>
+    thread(`Use ${model}. Refactor the parser.`, "continue", "go on").slice(1);
+  expect(after("Sol/low")).toEqual(["sol/low", "sol/low"]);
+  expect(after("Astra")).toEqual(["sol/xhigh", "sol/xhigh"]);
+});
+
 test("a follow-up with no previous route keeps the thread's pair", () => {
   expect(decide("continue", { current: () => TERRA_HIGH }).pair).toEqual(TERRA_HIGH);
 });

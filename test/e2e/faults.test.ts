@@ -182,3 +182,12 @@ test("a configured model that is unavailable is named, and no other is put in it
   expect(outputsOf(world, "root")[0]).toContain("gpt-1-luna");
   expect(world.requests("child")).toEqual([]);
 });
+
+test("a tool check that finds the store corrupt lets the call run, and says that pins were lost", async () => {
+  const world = await createWorld();
+  corruptStore(world);
+  const wait = { hook_event_name: "PreToolUse", tool_name: "collaborationwait_agent" };
+  expect(await sendHook(world, wait)).toEqual({
+    systemMessage: expect.stringContaining("pins were lost"),
+  });
+});

@@ -266,3 +266,16 @@ test.each([
   expect(world.requests("isolated")).toEqual([]);
   expect(childThreads(world).size).toBe(1);
 });
+
+test("a wait is not lengthened for an interrupted child, even with no transcript to read", async () => {
+  const tables = "[features.multi_agent_v2]\nmin_wait_timeout_ms = 1";
+  const { world, client } = await planned(READERS, { tables });
+  world.script.child = hang;
+  const interrupt = async (request) => {
+    await expect.poll(() => childThreads(world).size).toBe(1);
+    return callTool("interrupt_agent", { target: request.names[0] });
+  };
+  world.script.root = steps(spawnPlanned(0), interrupt, callTool("wait_agent", { timeout_ms: 50 }));
+  await (await client.start({ ephemeral: true })).turn(TWO_AGENTS);
+  expect(outputsOf(world, "root")[2]).toContain('"timed_out":true');
+});

@@ -177,3 +177,16 @@ test("the skills are known to Codex but cost no bytes in a prompt", async () => 
       .filter((word) => word !== "tokenx"),
   ).toEqual(["mcp__tokenx"]);
 });
+
+test.runIf(process.platform === "linux")(
+  "the server leaves the process group that Codex waits on at exit, and still ends with it",
+  async () => {
+    const world = await createWorld();
+    const client = await world.connect();
+    await (await client.start()).turn("Fix the typo in the README.");
+    const { pid } = world.processes().find(({ args }) => args.at(-1) === "mcp");
+    expect(() => process.kill(-pid, 0)).toThrow("ESRCH");
+    await client.close();
+    await expect.poll(() => world.processes()).toEqual([]);
+  },
+);

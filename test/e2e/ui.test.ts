@@ -109,7 +109,9 @@ test("plan mode and goals are routed but never to economy, and a side thread is 
   });
   await ui.press("BTab");
   expect((await ui.turn(TYPO)).pair).toBe(LUNA);
-  expect((await ui.turn(`/side ${RACE}`)).pair).toBe(SOL_DEEP);
+  const side = await ui.turn(`/side ${RACE}`);
+  expect(side.pair).toBe(SOL_DEEP);
+  expect((await world.tokenx(["explain"])).stdout).toContain(turnsOf(world)[0].threadId);
   await ui.press("C-c");
   await ui.shows(/GPT-6-Luna medium/);
   world.script.root = hang;

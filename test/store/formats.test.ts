@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { callsBetween } from "../../src/store/calls.ts";
 import { readChoices } from "../../src/store/choices.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { countDenials } from "../../src/store/denials.ts";
+import { denialsBySession } from "../../src/store/ledger.ts";
 import { FORMAT_VERSION, MIGRATIONS } from "../../src/store/schema.ts";
 import { storePath, withStore } from "../../src/store/store.ts";
 import { lastTurn } from "../../src/store/turns.ts";
@@ -28,7 +28,7 @@ test.each(versions)("a store of format %i opens whole, with a new store's layout
       reasons: ["pin_set", "pinned"],
     });
     expect([...callsBetween(store, 0, Infinity)]).toMatchObject([{ usage: { inputTokens: 900 } }]);
-    expect(countDenials(store, 0, Infinity)).toEqual({ pinned: 1 });
+    expect(denialsBySession(store, 0, Infinity)).toMatchObject([{ code: "pinned", count: 1 }]);
   });
   expect(layoutOf(storePath())).toEqual(layoutOf(statePath("new.db")));
 });

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import type { AppServer } from "../../codex/app-server.ts";
 import { ownHooks, providerVariables, SERVER_NAME } from "../../codex/install/definitions.ts";
 import { hasExactly, readHooksText } from "../../codex/install/hooks-file.ts";
@@ -37,9 +38,9 @@ async function serverCheck(server: AppServer): Promise<Check> {
   if (!settings || settings.enabled === false) {
     return fail("server", "The resident server is not registered, or is disabled.", INSTALL);
   }
-  const { command = "", args: [script = ""] = [], env_vars = [] } = settings;
-  if (!existsSync(command)) return fail("server", `Its Node, ${command}, is gone.`, INSTALL);
-  if (!existsSync(script)) return fail("server", `Its script, ${script}, is gone.`, INSTALL);
+  const { command = "", args = [], env_vars = [] } = settings;
+  const gone = [command, ...args].find((part) => isAbsolute(part) && !existsSync(part));
+  if (gone) return fail("server", `What starts it, ${gone}, is gone.`, INSTALL);
   const unseen = providerVariables(Object.values(model_providers)).find(
     (name) => !env_vars.includes(name),
   );

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { quote } from "shell-quote";
 import { MAX_WORKER_TIMEOUT_MS } from "../../config/schema.ts";
 import { codexHome, packagePath } from "../../system/paths.ts";
@@ -49,9 +49,10 @@ export const providerVariables = (providers: ProviderSettings[]): string[] =>
   ]);
 
 export function serverSettings(providers: ProviderSettings[]): Record<string, unknown> {
+  const [command, ...args] = [...groupLeaver(), process.execPath, scriptPath(), "mcp"];
   return {
-    command: process.execPath,
-    args: [scriptPath(), "mcp"],
+    command,
+    args,
     env: { CODEX_HOME: codexHome(), TOKENX_CODEX: codexBinary() },
     env_vars: [...new Set([...PASSED_VARIABLES, ...providerVariables(providers)])],
     tool_timeout_sec: MAX_WORKER_TIMEOUT_MS / 1000 + 60,
@@ -61,3 +62,17 @@ export function serverSettings(providers: ProviderSettings[]): Record<string, un
     tools: { delegate: { approval_mode: "approve" } },
   };
 }
+
+const PERL = "/usr/bin/perl";
+
+// On Linux, Codex waits two seconds at exit for an MCP server's process group to empty, which it
+// never does: the dead server stays in it, unreaped. Node cannot change its group, but Perl can.
+const groupLeaver = (): string[] =>
+  process.platform === "linux" && existsSync(PERL)
+    ? [
+        PERL,
+        "-e",
+        "$p = fork; exit if $p eq 0; if ($p) { setpgrp $p, $p; setpgrp 0, $p; wait } exec @ARGV",
+        "--",
+      ]
+    : [];

@@ -1,20 +1,15 @@
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { codexHome } from "../system/paths.ts";
-import { isRootThread, readThreadMeta } from "./transcripts.ts";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { liveTranscripts, readAnyThreadMeta } from "./transcript-files.ts";
+import { isRootThread } from "./transcripts.ts";
 
 /** The id of the root thread that was last active in the folder. */
 export function latestThreadIn(folder: string): string | undefined {
-  const sessions = join(codexHome(), "sessions");
-  if (!existsSync(sessions)) return undefined;
   const wanted = realpathSync(folder);
-  const newestFirst = (readdirSync(sessions, { recursive: true }) as string[])
-    .filter((name) => name.endsWith(".jsonl"))
-    .map((name) => join(sessions, name))
+  const newestFirst = liveTranscripts()
     .map((path) => ({ path, at: statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.at - a.at);
   for (const { path } of newestFirst) {
-    const meta = readThreadMeta(path);
+    const meta = readAnyThreadMeta(path);
     if (!meta || !isRootThread(meta) || meta.attached_thread) continue;
     if (existsSync(meta.cwd) && realpathSync(meta.cwd) === wanted) return meta.id;
   }

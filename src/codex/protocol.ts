@@ -106,6 +106,22 @@ export function withPair<Params extends Settings>(params: Params, { model, effor
   return { ...params, model, effort, ...(mode && { collaborationMode: { ...mode, settings } }) };
 }
 
+interface WireTurn {
+  id: string;
+  status: "inProgress" | "interrupted" | "failed";
+}
+
+export function wireTurn(id: string, status: WireTurn["status"], failure?: string): WireTurn {
+  const error = failure === undefined ? null : { message: failure };
+  const empty = { items: [], itemsView: "notLoaded", error };
+  return { id, status, ...empty };
+}
+
+export const turnNotification = (threadId: string, turn: WireTurn): object => ({
+  method: turn.status === "inProgress" ? "turn/started" : "turn/completed",
+  params: { threadId, turn },
+});
+
 let notices = 0;
 
 /** One line for the user. The UI folds a warning out of sight, but shows a hook's line in place. */

@@ -8,6 +8,7 @@ export interface ThreadMeta {
   /** True for a `/side` chat. */
   attached_thread?: boolean;
   forked_from_id?: string;
+  history_base?: { thread_id: string; end_ordinal_exclusive: number } | null;
   source?: string | { subagent?: string | { thread_spawn?: unknown } };
 }
 
@@ -44,16 +45,9 @@ export function hasTurnEnded(path: string): boolean {
   return type === "task_complete" || type === "turn_aborted";
 }
 
-/** The thread's size, and the time of its last request: 0 if a compaction came after it. */
-export function readContext(path: string | null | undefined): { tokens: number; at: number } {
-  const row = lastRow(path, ["token_count"]);
-  const last = row?.payload?.info?.last_token_usage;
-  const at = last?.input_tokens ? Date.parse(row?.timestamp ?? "") : 0;
-  return { tokens: last?.total_tokens ?? 0, at: at || 0 };
-}
-
-interface Row {
+export interface Row {
   timestamp?: string;
+  ordinal?: number;
   payload?: ThreadMeta & {
     type?: string;
     effort?: string | null;
@@ -61,7 +55,7 @@ interface Row {
   };
 }
 
-function lastRow(path: string | null | undefined, types: string[]): Row | undefined {
+export function lastRow(path: string | null | undefined, types: string[]): Row | undefined {
   const tail = readWindow(path, "tail", WINDOW_BYTES);
   // Quotes inside a string are escaped, so text cannot pose as a row's type.
   const at = Math.max(...types.map((type) => tail.lastIndexOf(`"type":"${type}"`)));
@@ -71,7 +65,7 @@ function lastRow(path: string | null | undefined, types: string[]): Row | undefi
   return parseRow(line);
 }
 
-function parseRow(line: Buffer): Row | undefined {
+export function parseRow(line: Buffer): Row | undefined {
   try {
     return JSON.parse(line.toString());
   } catch {

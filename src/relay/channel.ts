@@ -11,12 +11,19 @@ export interface Ends {
 export interface Verdict {
   params?: object | undefined;
   /** Sees the reply before the client does. */
-  onReply?: (reply: Message) => void;
+  onReply?: ((reply: Pick<Message, "result" | "error">) => void) | undefined;
+  /** The client has had its answer, so the server's goes no further than `onReply`. */
+  answered?: boolean;
+  /** The client has had its answer, and the server is not asked at all. */
+  withheld?: boolean;
 }
 
 // A table's handlers each know their own method's parameters, hence `never`.
 export interface Handlers {
-  requests: Record<string, (params: never) => Verdict | undefined | Promise<Verdict | undefined>>;
+  requests: Record<
+    string,
+    (params: never, id: Message["id"]) => Verdict | undefined | Promise<Verdict | undefined>
+  >;
   notifications: Record<string, (params: never) => void>;
   /** Sees each request as it arrives, even one that must wait its turn. */
   onArrival(request: Message): void;
@@ -43,7 +50,7 @@ const OWN_ID = `tokenx-${process.pid}-`;
 export function openChannel({ toClient, toServer }: Ends, handlers: Handlers): Channel {
   const requests = new Map(Object.entries(handlers.requests));
   const notifications = new Map(Object.entries(handlers.notifications));
-  const watched = new Map<unknown, (reply: Message) => void>();
+  const watched = new Map<unknown, Verdict>();
   const own = createRpcClient(toServer, undefined, OWN_ID);
   const lanes = new Map<string, Promise<void>>();
   let order = Promise.resolve();
@@ -51,8 +58,12 @@ export function openChannel({ toClient, toServer }: Ends, handlers: Handlers): C
   async function pass(line: Buffer, message: Message | undefined): Promise<void> {
     let outgoing: Line = line;
     try {
-      const verdict = await requests.get(message?.method ?? "")?.(message?.params as never);
-      if (verdict?.onReply) watched.set(message?.id, verdict.onReply);
+      const verdict = await requests.get(message?.method ?? "")?.(
+        message?.params as never,
+        message?.id,
+      );
+      if (verdict?.withheld) return;
+      if (verdict?.onReply) watched.set(message?.id, verdict);
       if (verdict?.params) outgoing = JSON.stringify({ ...message, params: verdict.params });
     } catch (error) {
       handlers.onFailure(error);
@@ -74,9 +85,9 @@ export function openChannel({ toClient, toServer }: Ends, handlers: Handlers): C
     if (message.method) {
       notifications.get(message.method)?.(message.params as never);
     } else {
-      const onReply = watched.get(message.id);
+      const verdict = watched.get(message.id);
       watched.delete(message.id);
-      onReply?.(message);
+      verdict?.onReply?.(message);
     }
   }
 
@@ -91,12 +102,13 @@ export function openChannel({ toClient, toServer }: Ends, handlers: Handlers): C
       const method = NOTIFICATION.exec(line.toString("latin1", 0, HEAD_BYTES))?.[1];
       const message = method && !notifications.has(method) ? undefined : parse(line);
       if (!message?.method && String(message?.id).startsWith(OWN_ID)) return own.receive(`${line}`);
+      const answered = !message?.method && watched.get(message?.id)?.answered;
       try {
         if (message) observe(message);
       } catch (error) {
         handlers.onFailure(error);
       }
-      toClient(line);
+      if (!answered) toClient(line);
     },
     request: own.request,
     async flushed() {

@@ -9,9 +9,9 @@ import {
   respell,
   spell,
 } from "../codex/launch/arguments.ts";
+import { readContext } from "../codex/launch/context.ts";
 import { findThread } from "../codex/launch/find-thread.ts";
 import { EFFORT_KEY, pairFlags, pickedPair, standingPair } from "../codex/launch/settings.ts";
-import { readContext } from "../codex/transcripts.ts";
 import { loadConfig } from "../config/load.ts";
 import { routePair } from "../config/schema.ts";
 import { requirePair } from "../domain/catalog.ts";

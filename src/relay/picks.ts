@@ -5,6 +5,7 @@ import {
   type OpenResult,
   type Settings,
   type ThreadParams,
+  UI_CLIENT,
 } from "../codex/protocol.ts";
 import { loadConfig } from "../config/load.ts";
 import { routePair } from "../config/schema.ts";
@@ -13,6 +14,7 @@ import { errorMessage } from "../domain/errors.ts";
 import { inheritPin, readChoices, saveChoice } from "../store/choices.ts";
 import { withStore } from "../store/store.ts";
 import type { Handlers, Verdict } from "./channel.ts";
+import { isDefaultPair } from "./defaults.ts";
 import { holdPair } from "./holds.ts";
 import { applySettings, newThread, type Session, type Thread } from "./threads.ts";
 
@@ -29,7 +31,7 @@ export function followPicks(session: Session): Handlers["requests"] {
   };
 }
 
-/** Holds the pair that the thread is now on, unless Codex refuses it. */
+/** Holds the pair that the thread is now on, unless the pick turns out to be none. */
 export function holdCurrent(session: Session, thread: Thread, accepted?: Promise<boolean>): void {
   const { pair } = thread;
   prepare(session, thread, async () => {
@@ -46,7 +48,7 @@ function prepare(session: Session, thread: Thread, work: () => Promise<void>): v
 }
 
 function onOpened(session: Session, params: OpenParams, result: OpenResult): void {
-  const { id, forkedFromId, ephemeral } = result.thread;
+  const { id, forkedFromId, ephemeral, cwd } = result.thread;
   if (isHiddenThread(result.thread)) return;
   const isFork = "threadId" in params && params.threadId !== id && !!forkedFromId;
   const parent = isFork ? session.threads.get(forkedFromId) : undefined;
@@ -58,9 +60,19 @@ function onOpened(session: Session, params: OpenParams, result: OpenResult): voi
   session.threads.set(id, thread);
   if (!ephemeral && thread.cache.tokens > 0) session.lastThread = id;
   if (isFork) prepare(session, thread, async () => inherit(forkedFromId, id, !!parent));
-  if (picked) holdCurrent(session, thread);
+  if (picked) {
+    // An editor names a model for every thread, so the default one is no sign of a choice.
+    const byEditor = session.client !== UI_CLIENT && !parent && !before;
+    const chosen = byEditor
+      ? isDefaultPair(session.request, thread.pair, cwd).then(
+          (same) => !same,
+          () => true,
+        )
+      : undefined;
+    holdCurrent(session, thread, chosen);
+  }
   // A fault here would be found again, and told, at the first turn.
-  else thread.ready = thread.ready.then(() => settleIn(session, thread)).catch(() => {});
+  thread.ready = thread.ready.then(() => settleIn(session, thread)).catch(() => {});
 }
 
 /** Within a session the UI repeats the pair that a thread is on, which picks nothing. */

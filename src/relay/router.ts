@@ -4,6 +4,7 @@ import { errorCode } from "../domain/errors.ts";
 import { log } from "../system/log.ts";
 import { type Channel, type Ends, openChannel, type Verdict } from "./channel.ts";
 import { followPicks } from "./picks.ts";
+import { followStandIns } from "./stand-in.ts";
 import { followThreads, type Session } from "./threads.ts";
 import { watchTiers } from "./tier.ts";
 import { routeRequests } from "./turns.ts";
@@ -17,20 +18,20 @@ export interface Router extends Pick<Channel, "fromClient" | "fromServer"> {
 
 /** Routes the turns of one client's connection. Whatever fails here, its messages still pass. */
 export function createRouter(ends: Ends): Router {
-  let client: string | undefined;
   const request: Channel["request"] = (method, params) => channel.request(method, params);
   const session: Session = {
     threads: new Map(),
     tiers: watchTiers(request),
     request,
+    send: (message) => ends.toClient(JSON.stringify(message)),
     tell({ id }, text) {
-      if (text) ends.toClient(JSON.stringify(noticeFor(client, id, text)));
+      if (text) session.send(noticeFor(session.client, id, text));
     },
   };
 
   // Setting a thread's pair and advertising a plan are both in the experimental protocol.
   const initialize = (params: InitializeParams): Verdict => {
-    client = params.clientInfo?.name;
+    session.client = params.clientInfo?.name;
     if (params.capabilities?.experimentalApi) return {};
     return {
       params: { ...params, capabilities: { ...params.capabilities, experimentalApi: true } },
@@ -38,7 +39,12 @@ export function createRouter(ends: Ends): Router {
   };
 
   const channel = openChannel(ends, {
-    requests: { initialize, ...followPicks(session), ...routeRequests(session) },
+    requests: {
+      initialize,
+      ...followPicks(session),
+      ...routeRequests(session),
+      ...followStandIns(session),
+    },
     notifications: followThreads(session),
     onArrival({ method, params }) {
       if (method === "turn/interrupt") session.threads.get(params?.threadId)?.deciding?.abort();

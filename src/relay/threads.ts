@@ -1,19 +1,24 @@
+import { readContext } from "../codex/launch/context.ts";
 import type { OpenResult, Settings, ThreadParams } from "../codex/protocol.ts";
 import { pairAfter } from "../codex/protocol.ts";
-import { readContext } from "../codex/transcripts.ts";
 import type { Pair } from "../domain/pairs.ts";
 import { saveChoice } from "../store/choices.ts";
 import { bindPending } from "../store/pending.ts";
 import { withStore } from "../store/store.ts";
 import type { Channel, Handlers } from "./channel.ts";
 import { type Cache, UNROUTED } from "./route-turn.ts";
+import type { StandIn } from "./stand-in.ts";
 import type { Tiers } from "./tier.ts";
 
 /** What the handlers of one client's connection share. */
 export interface Session {
   threads: Map<string, Thread>;
   tiers: Tiers;
+  /** The name that the client gave itself. */
+  client?: string | undefined;
   request: Channel["request"];
+  /** Sends the client a message of the relay's own. */
+  send(message: object): void;
   /** Shows the user one line, if there is one. */
   tell(thread: Thread, text: string | undefined): void;
   lastThread?: string;
@@ -37,6 +42,7 @@ export interface Thread {
   /** Settles when what the user picked is stored. It never rejects. */
   ready: Promise<void>;
   deciding?: AbortController | undefined;
+  standIn?: StandIn;
   /** A turn that the relay let through and whose hooks have not all run yet. */
   starting?: { turnId?: string; failure?: string | undefined } | undefined;
 }

@@ -1,6 +1,7 @@
 import { readSnapshot } from "../codex/catalog-snapshot.ts";
 import {
   type GoalParams,
+  type Message,
   pairAfter,
   promptOf,
   type ReviewParams,
@@ -19,6 +20,7 @@ import {
   routeTurn,
   unroutedNotice,
 } from "./route-turn.ts";
+import { keepUiAlive } from "./stand-in.ts";
 import { applySettings, type Session, type Thread } from "./threads.ts";
 
 type Task = Pick<LaunchedTurn, "prompt" | "cache" | "neverEconomy" | "planless">;
@@ -32,7 +34,7 @@ interface Change {
 
 /** Handlers for the requests that start a turn. */
 export const routeRequests = (session: Session): Handlers["requests"] => ({
-  "turn/start": (params: TurnParams) => onPrompt(session, params),
+  "turn/start": (params: TurnParams, id) => onPrompt(session, params, id),
   "review/start": ({ threadId, target }: ReviewParams) => {
     const thread = session.threads.get(threadId);
     // A review runs in a thread of its own, so it has no cache to lose.
@@ -46,14 +48,26 @@ export const routeRequests = (session: Session): Handlers["requests"] => ({
   },
 });
 
-async function onPrompt(session: Session, params: TurnParams): Promise<Verdict | undefined> {
+async function onPrompt(
+  session: Session,
+  params: TurnParams,
+  id: Message["id"],
+): Promise<Verdict | undefined> {
   const thread = session.threads.get(params.threadId);
   // During a turn this request only steers it, which is the prompt hook's affair.
   if (!thread || thread.running) return undefined;
   const prompt = promptOf(params);
   if (prompt === undefined) return undefined;
   takeSettings(session, thread, params);
+  return keepUiAlive(session, thread, id, routePrompt(session, thread, params, prompt));
+}
 
+async function routePrompt(
+  session: Session,
+  thread: Thread,
+  params: TurnParams,
+  prompt: string,
+): Promise<Verdict> {
   let routed: TurnParams | undefined;
   const neverEconomy = thread.planning || thread.pursuesGoal;
   const task = { prompt, cache: thread.cache, neverEconomy };

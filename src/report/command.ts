@@ -35,6 +35,8 @@ const TOP_ELSEWHERE = 20;
 export function runReport(flags: ReportFlags, whatIf?: WhatIfSetup): void {
   // Parsed rows die young, and V8 would grow their space by tens of megabytes for no gain.
   setFlagsFromString("--semi-space-growth-factor=1");
+  // Left alone, it also lets the garbage of many small files grow to several times the live heap.
+  setFlagsFromString("--heap-growing-percent=20");
   const { stdout, stderr } = process;
   const { prices } = loadConfig();
   const inTerminal = !flags.json && flags.html === undefined;

@@ -1,9 +1,11 @@
-import { writeFileSync } from "node:fs";
+import { existsSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MAX_EVENT_BYTES } from "../../src/domain/limits.ts";
+import { reasonSentence } from "../../src/domain/reasons.ts";
 import { classifierPlans, spawnPlanned, TWO_AGENTS, waitForAgents } from "../support/agents.ts";
 import {
+  connectRelay,
   contextOf,
   createQuietWorld,
   LUNA,
@@ -19,7 +21,7 @@ import {
 } from "../support/launchers.ts";
 import { hang, steps } from "../support/model-server.ts";
 import { descendants, isRunning, until } from "../support/terminal.ts";
-import { createWorld } from "../support/world.ts";
+import { CODEX, createWorld } from "../support/world.ts";
 
 const userText = ({ body }) => body.input.findLast(({ role }) => role === "user").content[0].text;
 
@@ -80,6 +82,52 @@ test("a resumed thread keeps its route, its cache and its pin, and a fork keeps 
   await world.tokenx(["exec", "fork", threadId, TYPO]);
   expect(pairsOf(world)).toEqual([SOL_DEEP, SOL_DEEP, SOL_LOW, TERRA_HIGH, TERRA_HIGH, TERRA_HIGH]);
   expect(turnsOf(world).filter((turn) => turn.threadId === threadId)).toHaveLength(5);
+});
+
+test("a fork that clears the pin is routed from then on, and its parent stays pinned", async () => {
+  const world = await createQuietWorld();
+  await world.tokenx(["exec", PIN]);
+  await world.tokenx(["exec", "fork", turnsOf(world)[0].threadId, "clear the model pin"]);
+  for (const { threadId } of turnsOf(world)) await world.tokenx(["exec", "resume", threadId, RACE]);
+  expect(pairsOf(world).slice(2)).toEqual([TERRA_HIGH, SOL_DEEP]);
+});
+
+test("a thread that was reverted twice is still known to be large and warm", async () => {
+  const world = await createQuietWorld();
+  world.script.root = contextOf(150_000);
+  const editor = await connectRelay(world);
+  const { id: threadId, turn } = await editor.start();
+  await turn(RACE);
+  for (const _again of [1, 2]) {
+    await editor.request("thread/revert", { threadId, beforeTurnId: (await turn("continue")).id });
+  }
+  await editor.close();
+  await world.tokenx(["exec", "resume", threadId, RENAME]);
+  expect(pairsOf(world).at(-1)).toBe(SOL_LOW);
+  expect((await world.tokenx(["explain"])).stdout).toContain(threadId);
+});
+
+test("a compressed thread is still explained, and is not cut down to fit Luna", async () => {
+  const world = await createQuietWorld();
+  world.script.root = contextOf(300_000);
+  await world.tokenx(["exec", RACE]);
+  const [{ threadId }] = turnsOf(world);
+  const reader = await world.connect();
+  const { path } = (await reader.request("thread/read", { threadId })).thread;
+  await reader.close();
+  utimesSync(path, new Date(2026, 0), new Date(2026, 0));
+  const compressor = await world.connect([
+    CODEX,
+    "app-server",
+    "--enable",
+    "local_thread_store_compression",
+  ]);
+  await until(() => !existsSync(path));
+  await compressor.close();
+  expect((await world.tokenx(["explain"])).stdout).toContain(threadId);
+  const resumed = await world.tokenx(["exec", "resume", "--last", RENAME]);
+  expect(turnsOf(world).at(-1)).toMatchObject({ threadId, pair: SOL_LOW });
+  expect(resumed.stderr).toContain(reasonSentence("stay_context_window"));
 });
 
 test("a pin in a new thread's first prompt is still there when it is resumed by name", async () => {

@@ -119,6 +119,17 @@ test("an editor that repeats its pair is routed, and one that asks for another i
   );
 });
 
+test("an editor that opens a thread on the default pair is routed, and on any other is held", async () => {
+  const world = await createQuietWorld();
+  const editor = await connectRelay(world);
+  const model = "gpt-6.2-sol";
+  for (const effort of [undefined, "low", "high"]) {
+    const config = { model_reasoning_effort: effort };
+    await (await editor.start({ model, config })).turn(TYPO, { model });
+  }
+  expect(pairsOf(world)).toEqual([LUNA, LUNA, "gpt-6.2-sol/high"]);
+});
+
 test("a hold outlives a first turn that is a review, and a pin beats it", async () => {
   const world = await createQuietWorld();
   const { editor, thread } = await openThread(world, { model: "gpt-6.1-terra" });

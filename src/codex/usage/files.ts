@@ -18,7 +18,7 @@ export interface Unreadable {
   code: string;
 }
 
-const TRANSCRIPT_NAME = /\.jsonl(\.zst)?$/;
+export const TRANSCRIPT_NAME = /\.jsonl(\.zst)?$/;
 const THREAD_ID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/;
 
 /** Every transcript, live or archived, plain or compressed. */

@@ -108,7 +108,7 @@ export function withPair<Params extends Settings>(params: Params, { model, effor
 
 interface WireTurn {
   id: string;
-  status: "inProgress" | "interrupted" | "failed";
+  status: "inProgress" | "failed";
 }
 
 export function wireTurn(id: string, status: WireTurn["status"], failure?: string): WireTurn {

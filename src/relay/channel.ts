@@ -14,8 +14,6 @@ export interface Verdict {
   onReply?: ((reply: Pick<Message, "result" | "error">) => void) | undefined;
   /** The client has had its answer, so the server's goes no further than `onReply`. */
   answered?: boolean;
-  /** The client has had its answer, and the server is not asked at all. */
-  withheld?: boolean;
 }
 
 // A table's handlers each know their own method's parameters, hence `never`.
@@ -62,7 +60,6 @@ export function openChannel({ toClient, toServer }: Ends, handlers: Handlers): C
         message?.params as never,
         message?.id,
       );
-      if (verdict?.withheld) return;
       if (verdict?.onReply) watched.set(message?.id, verdict);
       if (verdict?.params) outgoing = JSON.stringify({ ...message, params: verdict.params });
     } catch (error) {

@@ -4,7 +4,7 @@ import { errorCode } from "../domain/errors.ts";
 import { log } from "../system/log.ts";
 import { type Channel, type Ends, openChannel, type Verdict } from "./channel.ts";
 import { followPicks } from "./picks.ts";
-import { followStandIns } from "./stand-in.ts";
+import { followStandIns, HURRY } from "./stand-in.ts";
 import { followThreads, type Session } from "./threads.ts";
 import { watchTiers } from "./tier.ts";
 import { routeRequests } from "./turns.ts";
@@ -47,7 +47,9 @@ export function createRouter(ends: Ends): Router {
     },
     notifications: followThreads(session),
     onArrival({ method, params }) {
-      if (method === "turn/interrupt") session.threads.get(params?.threadId)?.deciding?.abort();
+      const thread =
+        method === "turn/interrupt" ? session.threads.get(params?.threadId) : undefined;
+      thread?.deciding?.abort(thread.standIn && HURRY);
     },
     onFailure: (error) => void log("relay-failed", { code: errorCode(error) }),
   });
@@ -57,7 +59,11 @@ export function createRouter(ends: Ends): Router {
     fromServer: channel.fromServer,
     lastThread: () => session.lastThread,
     close() {
-      for (const thread of session.threads.values()) thread.deciding?.abort();
+      for (const { deciding, standIn } of session.threads.values()) {
+        deciding?.abort();
+        // No reply may come now, and nothing must wait for one.
+        standIn?.realId.resolve(undefined);
+      }
       return channel.flushed();
     },
   };

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Message, turnNotification, UI_CLIENT, wireTurn } from "../codex/protocol.ts";
 import type { Handlers, Verdict } from "./channel.ts";
 import type { Session, Thread } from "./threads.ts";
@@ -6,16 +7,28 @@ import type { Session, Thread } from "./threads.ts";
 /** A turn that the UI is shown while the real one waits for its decision. */
 export interface StandIn {
   id: string;
-  /** Undefined if the real turn never started. */
-  realId: Promise<string | undefined>;
+  /** Undefined if Codex refused the real turn. */
+  realId: PromiseWithResolvers<string | undefined>;
+  /** Settles once the prompt is in the thread's history. */
+  recorded: PromiseWithResolvers<void>;
 }
+
+interface PromiseWithResolvers<Value> {
+  promise: Promise<Value>;
+  resolve(value: Value): void;
+}
+
+/** The reason for an abort that ends only the wait for the classifier. */
+export const HURRY = "hurry";
 
 /** A decision that takes longer than this is waiting for a model. */
 const PATIENCE_MS = 150;
+/** A slow prompt hook must not keep Esc waiting. */
+const MAX_RECORDING_MS = 2_000;
 
 /**
  * The UI draws nothing and takes no keys until `turn/start` is answered. So a slow decision is
- * answered early with a stand-in, which Esc can stop and which the real turn then replaces.
+ * answered early with a stand-in, which the real turn then replaces.
  */
 export async function keepUiAlive(
   session: Session,
@@ -24,35 +37,10 @@ export async function keepUiAlive(
   deciding: Promise<Verdict>,
 ): Promise<Verdict> {
   if (session.client !== UI_CLIENT) return deciding;
-  const signal = thread.deciding?.signal;
-  let shown: string | undefined;
-  let started: (realId: string | undefined) => void;
-  const timer = setTimeout(() => {
-    shown = randomUUID();
-    const realId = new Promise<string | undefined>((resolve) => {
-      started = resolve;
-    });
-    thread.standIn = { id: shown, realId };
-    const turn = wireTurn(shown, "inProgress");
-    session.send({ id: requestId, result: { turn } });
-    session.send(turnNotification(thread.id, turn));
-  }, PATIENCE_MS);
+  thread.standIn = undefined;
+  const timer = setTimeout(showStandIn, PATIENCE_MS, session, thread, requestId);
   const verdict = await deciding.finally(() => clearTimeout(timer));
-  const id = shown;
-  if (!id) return verdict;
-
-  const onReply = (reply: Pick<Message, "result" | "error">): void => {
-    verdict.onReply?.(reply);
-    started((reply.result as { turn: { id: string } } | undefined)?.turn.id);
-    if (!reply.error) return;
-    const turn = signal?.aborted
-      ? wireTurn(id, "interrupted")
-      : wireTurn(id, "failed", reply.error.message);
-    session.send(turnNotification(thread.id, turn));
-  };
-  if (!signal?.aborted) return { ...verdict, answered: true, onReply };
-  onReply({ error: { message: "Interrupted." } });
-  return { withheld: true };
+  return replaceStandIn(session, thread, verdict);
 }
 
 /** Handlers that pass what the UI asks of a stand-in to the real turn. */
@@ -62,17 +50,51 @@ export function followStandIns(session: Session): Handlers["requests"] {
     return standIn?.id === turnId ? standIn : undefined;
   };
   return {
-    async "turn/interrupt"(params: { threadId: string; turnId: string }, id) {
+    async "turn/interrupt"(params: { threadId: string; turnId: string }) {
       const standIn = standInOf(params.threadId, params.turnId);
-      if (!standIn) return undefined;
-      const turnId = await standIn.realId;
-      if (turnId) return { params: { ...params, turnId } };
-      session.send({ id, result: {} });
-      return { withheld: true };
+      const turnId = await standIn?.realId.promise;
+      if (!standIn || !turnId) return undefined;
+      // The UI can edit no later prompt if one that it shows is missing from the history.
+      await Promise.race([
+        standIn.recorded.promise,
+        sleep(MAX_RECORDING_MS, undefined, { ref: false }),
+      ]);
+      return { params: { ...params, turnId } };
     },
     async "turn/steer"(params: { threadId: string; expectedTurnId: string }) {
-      const expectedTurnId = await standInOf(params.threadId, params.expectedTurnId)?.realId;
+      const expectedTurnId = await standInOf(params.threadId, params.expectedTurnId)?.realId
+        .promise;
       return expectedTurnId ? { params: { ...params, expectedTurnId } } : undefined;
     },
   };
+}
+
+function showStandIn({ send }: Session, thread: Thread, requestId: Message["id"]): void {
+  thread.standIn = { id: randomUUID(), realId: withResolvers(), recorded: withResolvers() };
+  const turn = wireTurn(thread.standIn.id, "inProgress");
+  send({ id: requestId, result: { turn } });
+  send(turnNotification(thread.id, turn));
+}
+
+function replaceStandIn({ send }: Session, { id, standIn }: Thread, verdict: Verdict): Verdict {
+  if (!standIn) return verdict;
+  return {
+    ...verdict,
+    answered: true,
+    onReply(reply) {
+      const { result, error } = reply;
+      standIn.realId.resolve((result as { turn: { id: string } } | undefined)?.turn.id);
+      if (error) send(turnNotification(id, wireTurn(standIn.id, "failed", error.message)));
+      verdict.onReply?.(reply);
+    },
+  };
+}
+
+// Node 20 lacks `Promise.withResolvers`.
+function withResolvers<Value>(): PromiseWithResolvers<Value> {
+  let settle: (value: Value) => void;
+  const promise = new Promise<Value>((resolve) => {
+    settle = resolve;
+  });
+  return { promise, resolve: (value) => settle(value) };
 }

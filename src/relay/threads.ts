@@ -42,7 +42,7 @@ export interface Thread {
   /** Settles when what the user picked is stored. It never rejects. */
   ready: Promise<void>;
   deciding?: AbortController | undefined;
-  standIn?: StandIn;
+  standIn?: StandIn | undefined;
   /** A turn that the relay let through and whose hooks have not all run yet. */
   starting?: { turnId?: string; failure?: string | undefined } | undefined;
 }
@@ -103,6 +103,9 @@ export function followThreads(session: Session): Handlers["notifications"] {
     "hook/completed": on<{ run: { entries: { text: string }[] } }>(({ starting }, { run }) => {
       const said = run.entries.some(({ text }) => text.startsWith(UNROUTED));
       if (starting && said) starting.failure = undefined;
+    }),
+    "item/completed": on<{ item: { type: string } }>(({ standIn }, { item }) => {
+      if (item.type === "userMessage") standIn?.recorded.resolve();
     }),
     "thread/tokenUsage/updated": on<Usage>((thread, { tokenUsage: { last } }) => {
       const tokens = last.totalTokens;

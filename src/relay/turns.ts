@@ -20,7 +20,7 @@ import {
   routeTurn,
   unroutedNotice,
 } from "./route-turn.ts";
-import { keepUiAlive } from "./stand-in.ts";
+import { HURRY, keepUiAlive } from "./stand-in.ts";
 import { applySettings, type Session, type Thread } from "./threads.ts";
 
 type Task = Pick<LaunchedTurn, "prompt" | "cache" | "neverEconomy" | "planless">;
@@ -123,7 +123,10 @@ async function decide(
   let stored = false;
   try {
     await thread.ready;
-    const routed = await routeTurn({ ...task, sessionId: thread.id, current: thread.pair, signal });
+    const turn = { ...task, sessionId: thread.id, current: thread.pair };
+    let routed = await routeTurn({ ...turn, signal });
+    // Left undecided, the turn would wait for the classifier again in its prompt hook.
+    if (signal.reason === HURRY) routed ??= await routeTurn({ ...turn, planless: true });
     stored = routed !== undefined;
     if (routed) {
       const serviceTier = await tiers.correct(thread.tier, thread.pair.model, routed);

@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { TWO_AGENTS } from "../support/agents.ts";
-import { openUi, pairsOf, RACE, SOL_DEEP, turnsOf } from "../support/launchers.ts";
+import { openUi, RACE, turnsOf } from "../support/launchers.ts";
 import { hang } from "../support/model-server.ts";
 import { until } from "../support/terminal.ts";
 import { createWorld } from "../support/world.ts";
@@ -16,14 +17,27 @@ async function waitForClassifier(timeoutMs) {
   return { world, ui };
 }
 
-test("the UI spins while the classifier runs, and Esc ends the call with no turn started", async () => {
+test("Esc ends the wait for the classifier, and the prompt stays in a history that can be edited", async () => {
   const { world, ui } = await waitForClassifier(120_000);
+  world.script.root = hang;
   await ui.press("Escape");
   await ui.shows(/interrupted/);
   await until(async () => !(await ui.processes()).some(({ args }) => args.includes("--ephemeral")));
-  expect((await ui.turn(RACE)).text).not.toContain(TWO_AGENTS);
-  expect(pairsOf(world)).toEqual([SOL_DEEP]);
-  expect(await ui.quit()).toBe(0);
+  world.script.root = undefined;
+  expect((await ui.turn(RACE)).text).toContain(TWO_AGENTS);
+  for (const key of ["Escape", "Escape", "Enter"]) await ui.press(key).then(() => sleep(600));
+  const edited = await ui.turn(" in queue.js");
+  expect(edited.text.split(RACE)).toHaveLength(2);
+  expect(edited.text).toContain(`${RACE} in queue.js`);
+  expect(world.requests("isolated")).toHaveLength(1);
+});
+
+test("quitting while the classifier runs leaves no process", async () => {
+  const { world, ui } = await waitForClassifier(120_000);
+  await ui.quit();
+  await expect
+    .poll(() => world.processes().filter(({ args }) => /codex|node/.test(args[0])))
+    .toEqual([]);
 });
 
 test("text typed while the classifier runs reaches the turn, and the prompt shows once", async () => {

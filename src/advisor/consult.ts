@@ -1,9 +1,10 @@
 import { TokenXError } from "../domain/errors.ts";
 import { formatPair } from "../domain/pairs.ts";
-import { blockerEvents } from "../store/advisor-events.ts";
+import { type AdvisorEvent, threadEvents } from "../store/advisor-events.ts";
 import { readChoices } from "../store/choices.ts";
 import { withStore } from "../store/store.ts";
 import { type AskingTurn, askSol, recordEvent } from "./ask.ts";
+import { blockerOf, fingerprintOf } from "./blockers.ts";
 import { type ConsultFields, parseConsult } from "./fields.ts";
 import { describeBlocker } from "./fingerprint.ts";
 import { nextRung, type Rung } from "./ladder.ts";
@@ -14,14 +15,21 @@ export interface ConsultingTurn extends AskingTurn {
 }
 
 const HOW_TO_ESCALATE =
-  "call again with the same goal, problem and evidence, and say in medium_advice_evaluation what you tried and what happened.";
+  "call again with the same goal and problem, and say in medium_advice_evaluation what you tried and what happened.";
 
 const AFTER_ADVICE: Record<Rung, string> = {
   "consult-medium": `Weigh this advice and act yourself. If it fails, ${HOW_TO_ESCALATE}`,
   "consult-high": "Weigh this advice and act yourself. It is the last on this blocker.",
 };
 
-const running = new Map<string, { reply: Promise<string>; signal: AbortSignal | undefined }>();
+interface Running {
+  fingerprint: string;
+  reply: Promise<string>;
+  signal: AbortSignal | undefined;
+}
+
+/** By blocker. */
+const running = new Map<string, Running>();
 
 /** `sol_consult`. A refusal or a failure is thrown, in words that tell Luna what to do next. */
 export async function consult(input: unknown, turn: ConsultingTurn): Promise<string> {
@@ -31,27 +39,35 @@ export async function consult(input: unknown, turn: ConsultingTurn): Promise<str
     throw new TokenXError("pinned", `${reason} Go on without advice.`);
   }
   const fields = parseConsult(input);
-  const blocker = `${turn.sessionId}\n${describeBlocker(fields, turn.project)}`;
-  const fingerprint = withStore((store) => store.key(blocker));
+  const events = withStore((store) => threadEvents(store, turn.sessionId));
+  const earlier = [...events, ...running.values()].flatMap(({ fingerprint }) => fingerprint ?? []);
+  const fingerprint = withStore((store) =>
+    fingerprintOf(describeBlocker(fields, turn.project), earlier, (text) =>
+      store.key(`${turn.sessionId}\n${text}`),
+    ),
+  );
+  const blocker = blockerOf(fingerprint);
 
   // Consults on one blocker at once share one call, unless that call is being cancelled.
-  const other = running.get(fingerprint);
+  const other = running.get(blocker);
   if (other && !other.signal?.aborted) return other.reply;
-  const own = { reply: climb(fields, fingerprint, turn), signal: turn.signal };
-  running.set(fingerprint, own);
+  const past = events.filter((event) => blockerOf(event.fingerprint ?? "") === blocker);
+  const own = { fingerprint, reply: climb(fields, fingerprint, past, turn), signal: turn.signal };
+  running.set(blocker, own);
   try {
     return await own.reply;
   } finally {
-    if (running.get(fingerprint) === own) running.delete(fingerprint);
+    if (running.get(blocker) === own) running.delete(blocker);
   }
 }
 
 async function climb(
   fields: ConsultFields,
   fingerprint: string,
+  past: AdvisorEvent[],
   turn: ConsultingTurn,
 ): Promise<string> {
-  const step = nextRung(withStore((store) => blockerEvents(store, turn.sessionId, fingerprint)));
+  const step = nextRung(past);
   if (!step) return exhausted(fingerprint, turn);
   if (step === "consult-high" && !fields.medium_advice_evaluation?.trim()) {
     throw new TokenXError(

@@ -5,7 +5,7 @@ export type AdvisorEventName =
 
 export interface AdvisorEvent {
   event: AdvisorEventName;
-  /** `store.key` of the blocker; null for the consult on a thread's first prompt. */
+  /** Salted hashes of the blocker and its names; null for the consult on a thread's first prompt. */
   fingerprint: string | null;
   effort: string | null;
   /** Why a consult failed. */
@@ -30,9 +30,5 @@ const SELECT = "SELECT event, fingerprint, effort, code FROM advisor_events WHER
 export const threadEvents = (store: Store, sessionId: string): AdvisorEvent[] =>
   store.sql<AdvisorEvent>(`${SELECT} ORDER BY id`).all(store.key(sessionId));
 
-export const blockerEvents = (
-  store: Store,
-  sessionId: string,
-  fingerprint: string | null,
-): AdvisorEvent[] =>
-  store.sql<AdvisorEvent>(`${SELECT} AND fingerprint IS ?`).all(store.key(sessionId), fingerprint);
+export const initialEvents = (store: Store, sessionId: string): AdvisorEvent[] =>
+  store.sql<AdvisorEvent>(`${SELECT} AND fingerprint IS NULL`).all(store.key(sessionId));

@@ -1,8 +1,22 @@
+import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
+import { blockerOf, fingerprintOf } from "../../src/advisor/blockers.ts";
 import { describeBlocker } from "../../src/advisor/fingerprint.ts";
 
-const blocker = (fields) =>
-  describeBlocker({ goal: "Ship it", problem: "It fails", ...fields }, "/home/me/app");
+const hash = (text) => createHash("sha256").update(text).digest("base64url");
+
+/** Numbers the blocker of each consult in one thread. */
+function blockers(...consults) {
+  const seen = [];
+  for (const fields of consults) {
+    const consult = { goal: "Ship it", problem: "It fails", ...fields };
+    seen.push(fingerprintOf(describeBlocker(consult, "/home/me/app"), seen, hash));
+  }
+  const ids = seen.map(blockerOf);
+  return ids.map((id) => [...new Set(ids)].indexOf(id) + 1);
+}
+
+const byEvidence = (...texts) => blockers(...texts.map((evidence) => ({ evidence })));
 
 test.each([
   ["build fails", "The build fails."],
@@ -27,13 +41,19 @@ test.each([
   ["TypeError in src/a.ts:10:5", "TypeError in /home/me/app/src/a.ts:14"],
   ["TypeError in ./src/a.ts, line 3", "TypeError in src\\a.ts(7,2)"],
 ])("%j and %j are one blocker", (a, b) => {
-  expect(blocker({ problem: a })).toBe(blocker({ problem: b }));
-  expect(blocker({ evidence: a })).toBe(blocker({ evidence: b }));
+  expect(blockers({ problem: a }, { problem: b })).toEqual([1, 1]);
+  expect(blockers({ evidence: a }, { evidence: b })).toEqual([1, 1]);
 });
 
 test.each([
   ["HTTP 401 in src/a.ts", "HTTP 500 in src/b.ts"],
   ["HTTP 401", "HTTP 500"],
+  ["HTTP 401 in src/a.ts", "HTTP 500 in src/a.ts"],
+  ["HTTP 401 in src/a.ts", "HTTP 401 in src/b.ts"],
+  ["AssertionError: status 401, exit code 1", "AssertionError: status 500, exit code 1"],
+  ["TypeError, exit code 1", "ENOENT, exit code 1"],
+  ["fails in cart/index.ts", "fails in user/index.ts"],
+  ["fails in App.js", "fails in src/node.js"],
   ["401 Unauthorized", "403 Forbidden"],
   ["fails in src/a.ts", "fails in src/b.ts"],
   ["fails in a.ts", "fails in an.ts"],
@@ -48,8 +68,8 @@ test.each([
   ["✕ adds an item (5 ms)", "✕ removes an item (5 ms)"],
   [" FAIL  cart.test.ts > adds", " FAIL  cart.test.ts > removes"],
 ])("%j and %j are two blockers, in the problem or the evidence", (a, b) => {
-  expect(blocker({ problem: a })).not.toBe(blocker({ problem: b }));
-  expect(blocker({ evidence: a })).not.toBe(blocker({ evidence: b }));
+  expect(blockers({ problem: a }, { problem: b })).toEqual([1, 2]);
+  expect(blockers({ evidence: a }, { evidence: b })).toEqual([1, 2]);
 });
 
 test.each([
@@ -61,7 +81,7 @@ test.each([
   ["fails with 0x80070005", "fails with 0x80070002"],
   ["base64decode fails", "sha256digest fails"],
 ])("the goals %j and %j are two blockers", (a, b) => {
-  expect(blocker({ goal: a })).not.toBe(blocker({ goal: b }));
+  expect(blockers({ goal: a }, { goal: b })).toEqual([1, 2]);
 });
 
 test("attempts, the question, and the evidence's order and prose do not count", () => {
@@ -77,5 +97,30 @@ test("attempts, the question, and the evidence's order and prose do not count", 
     question: "TypeError?",
     medium_advice_evaluation: "It broke e.ts",
   };
-  expect(blocker(first)).toBe(blocker(second));
+  expect(blockers(first, second)).toEqual([1, 1]);
+});
+
+test.each([
+  "src/a.ts:10 status 401. I also checked config.json",
+  "src/a.ts:10 status 401, exit code 1",
+  "AuthError: status 401 in test_login, at src/a.ts and lib/http.ts",
+  "still 401 under Node.js 20 and Next.js",
+  "a.ts still fails",
+  "status 401 in packages/api/src/a.ts",
+  "exit code 1",
+  undefined,
+])("evidence that grows or is abridged to %j stays one blocker, either way round", (other) => {
+  expect(byEvidence("src/a.ts:10 status 401", other)).toEqual([1, 1]);
+  expect(byEvidence(other, "src/a.ts:10 status 401")).toEqual([1, 1]);
+});
+
+test("a blocker keeps all its names, so vague evidence does not join two blockers", () => {
+  expect(byEvidence("", "HTTP 401 in a.ts", "", "HTTP 500 in b.ts")).toEqual([1, 1, 1, 2]);
+  expect(byEvidence("a.ts", "a.ts and b.ts", "b.ts", "c.ts")).toEqual([1, 1, 1, 2]);
+});
+
+test("evidence that fits two blockers joins the one it shares most with, then the latest", () => {
+  const two = ["HTTP 401 in a.ts", "HTTP 500 in b.ts"];
+  expect(byEvidence(...two, "HTTP 401 in a.ts, HTTP 500", "")).toEqual([1, 2, 1, 1]);
+  expect(byEvidence(...two, "", "a.ts")).toEqual([1, 2, 2, 1]);
 });

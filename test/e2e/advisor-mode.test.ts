@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { messagesOf, writeConfig } from "../support/isolation.ts";
+import { connectRelay, LUNA } from "../support/launchers.ts";
 import { hang, say } from "../support/model-server.ts";
-import { createWorld } from "../support/world.ts";
+import { createWorld, succeeded } from "../support/world.ts";
 
 const PROMPT = "Fix the SQL injection in the QUOKKA form.";
 
@@ -113,4 +114,30 @@ test("without initialConsult Luna is only told of the tool", async () => {
   await thread.turn(PROMPT);
   expect(kinds(world)).toEqual(["root"]);
   expect(world.requests()[0].text).toContain("sol_consult");
+});
+
+test.each([
+  ["exec", async (world) => succeeded(await world.tokenx(["exec", PROMPT]))],
+  ["app-server", async (world) => (await (await connectRelay(world)).start()).turn(PROMPT)],
+])("tokenx %s starts on Luna, with Sol's advice in its first request", async (_, launch) => {
+  const world = await createWorld({ config: { mode: "advisor" } });
+  world.script.isolated = () => say("SOLADVICE");
+  await launch(world);
+  expect(world.requests().map(({ kind, pair }) => [kind, pair])).toEqual([
+    ["isolated", "gpt-6.2-sol/medium"],
+    ["root", LUNA],
+  ]);
+  expect(world.requests("root")[0].text.match(/SOLADVICE/g)).toHaveLength(1);
+});
+
+// A known fault: `tokenx exec` passes on Codex's bare "Blocked". Drop `.fails` once it is mended.
+test.fails.each([
+  ["a failed consult", { failOpen: false }, /stopped this prompt: consult-failed/],
+  ["a missing model", { model: "gpt-0-gone" }, /advisor mode needs advisor\.model/],
+])("tokenx exec shows the reason when %s stops the prompt", async (_, advisor, reason) => {
+  const world = await createWorld();
+  writeConfig(world, { mode: "advisor", advisor });
+  world.script.isolated = () => say("");
+  const { stderr } = await world.tokenx(["exec", PROMPT]);
+  expect(stderr).toMatch(reason);
 });

@@ -86,12 +86,38 @@ test("a blocker gets medium, then high, then nothing, also after resume and comp
   );
 });
 
-test("two identical consults at once spend one rung", async () => {
+test("evidence that grows or is abridged climbs one ladder, and evidence that conflicts another", async () => {
   const { world, thread } = await onLuna();
-  const call = `tools.mcp__tokenx__sol_consult(${JSON.stringify(EVALUATED)})`;
-  world.script.root = steps(runCode(`text(await Promise.all([${call}, ${call}]))`));
+  const evidence = [
+    "src/a.ts:10 status 401",
+    "src/a.ts:10 status 401. I also checked config.json",
+    "a.ts:12 status 401, exit code 1",
+    "still 401 under Node.js 20",
+    undefined,
+    "HTTP 500 in src/b.ts",
+    "HTTP 500 again, exit code 1",
+  ];
+  const replies = await consults(
+    world,
+    thread,
+    ...evidence.map((text) => ({ ...EVALUATED, evidence: text })),
+  );
+  expect(replies.map((text) => /medium|high|EXHAUSTED/.exec(text)[0]).join(" ")).toBe(
+    "medium high EXHAUSTED EXHAUSTED EXHAUSTED medium high",
+  );
+  expect(efforts(world)).toEqual(["medium", "high", "medium", "high"]);
+  expect((await explain(world, thread)).match(/on blocker \d/g)).toHaveLength(2);
+  expect(world.stateBytes()).not.toMatch(/config\.json|[ab]\.ts|login test/);
+});
+
+test("consults on one blocker at once spend one rung", async () => {
+  const { world, thread } = await onLuna();
+  const calls = [EVALUATED, EVALUATED, { ...EVALUATED, evidence: "HTTP 401, exit code 1" }].map(
+    (fields) => `tools.mcp__tokenx__sol_consult(${JSON.stringify(fields)})`,
+  );
+  world.script.root = steps(runCode(`text(await Promise.all([${calls}]))`));
   await thread.turn(PROMPT);
-  expect(outputsOf(world, "root")[0].match(/SOLADVICE/g)).toHaveLength(2);
+  expect(outputsOf(world, "root")[0].match(/SOLADVICE/g)).toHaveLength(3);
   expect(efforts(world)).toEqual(["medium"]);
   await consults(world, thread, EVALUATED);
   expect(efforts(world)).toEqual(["medium", "high"]);

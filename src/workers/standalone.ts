@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import OpenAI, { APIConnectionError, APIError } from "openai";
+import OpenAI, { APIConnectionError, APIError, type ClientOptions } from "openai";
 import type { Response } from "openai/resources/responses/responses";
+import { EnvHttpProxyAgent, fetch } from "undici";
 import { errorMessage } from "../domain/errors.ts";
 import { NO_USAGE, type TokenUsage } from "../domain/usage.ts";
 import type { CallOutcome, CallRequest } from "./call.ts";
@@ -73,12 +74,15 @@ function connect(apiKey: string, baseURL: string, timeout: number): OpenAI {
   for (const name of Object.keys(process.env)) {
     if (name.startsWith("OPENAI_")) delete process.env[name];
   }
+  // Plain http is loopback only, and a proxy would see the key.
+  const dispatcher = new EnvHttpProxyAgent({ httpProxy: "" });
   return new OpenAI({
     apiKey,
     baseURL,
     timeout,
     maxRetries: 0,
-    fetchOptions: { redirect: "error" },
+    // Node's own types describe an older undici.
+    ...({ fetch, fetchOptions: { redirect: "error", dispatcher } } as unknown as ClientOptions),
   });
 }
 

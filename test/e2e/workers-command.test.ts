@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
@@ -277,4 +279,25 @@ test("doctor covers workers only when they are on, and sends nothing", async () 
   await world.configure({ "workers.enabled": false });
   expect(await checks()).toEqual([]);
   expect(world.deepseek.requests).toEqual([]);
+});
+
+test("--standalone tunnels https through HTTPS_PROXY, unless NO_PROXY names the host", async () => {
+  const world = await setUp();
+  const tunnels = [];
+  const proxy = createServer().on("connect", (request, socket) => {
+    tunnels.push(request.url);
+    socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  world.onDispose(() => void proxy.close());
+  const address = `http://127.0.0.1:${proxy.address().port}`;
+  const ask = (env) => world.work("flash", "FAST", ["--standalone", "Why?"], { env });
+
+  world.deepseek.script = () => done();
+  succeeded(await ask({ HTTP_PROXY: address, HTTPS_PROXY: address }));
+  await world.configure({ "workers.baseUrl": world.deepseek.url.replace("http", "https") });
+  await ask({ HTTPS_PROXY: address, NO_PROXY: "127.0.0.1" });
+  expect(tunnels).toEqual([]);
+  expect((await ask({ HTTPS_PROXY: address })).stderr).toContain("Cannot reach DeepSeek");
+  expect(tunnels).toEqual([new URL(world.deepseek.url).host]);
 });

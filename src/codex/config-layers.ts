@@ -20,11 +20,15 @@ export function configLayers(cwd: string): ConfigLayer[] {
       : "/etc/codex";
   const paths = [
     ...["config.toml", "managed_config.toml"].map((name) => join(system, name)),
-    join(codexHome(), "config.toml"),
-    ...ancestors(resolve(cwd)).map((folder) => join(folder, ".codex", "config.toml")),
+    ...configFolders(cwd).map((folder) => join(folder, "config.toml")),
   ];
   return [...new Set(paths)].flatMap(readLayer);
 }
+
+/** The user's folder of Codex settings, and each that a project may have, trusted or not. */
+export const configFolders = (cwd: string): string[] => [
+  ...new Set([codexHome(), ...ancestors(resolve(cwd)).map((folder) => join(folder, ".codex"))]),
+];
 
 const ancestors = (folder: string): string[] =>
   dirname(folder) === folder ? [folder] : [...ancestors(dirname(folder)), folder];

@@ -1,11 +1,12 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "shell-quote";
 import type { Pair } from "../domain/pairs.ts";
 import { makeCallFolder } from "./call-home.ts";
 import { type ExecEvent, type ExecRequest, type ExecResult, runExec } from "./exec.ts";
 import { permissionSettings } from "./permission-settings.ts";
-import { canWrite, type Permissions } from "./permissions.ts";
+import { canWrite, hiding, type Permissions } from "./permissions.ts";
+import { copyForbiddingRules, namingOriginals } from "./worker-rules.ts";
 import { type Provider, workerCatalog, workerSettings } from "./worker-settings.ts";
 
 export interface WorkerRequest
@@ -22,8 +23,8 @@ export interface WorkerRequest
 }
 
 /**
- * One turn of Codex on another provider. Its home is new and empty, so it has none of the user's
- * login, config or rules, and it trusts no project.
+ * One turn of Codex on another provider. Its home is new, so it has none of the user's login or
+ * config and trusts no project. Of their rules it has only those that forbid.
  */
 export async function runWorkerExec(request: WorkerRequest): Promise<ExecResult> {
   const { pair, provider, key, project, permissions, input, timeoutMs, signal } = request;
@@ -33,21 +34,28 @@ export async function runWorkerExec(request: WorkerRequest): Promise<ExecResult>
     return join(home, name);
   };
   try {
-    const catalog = workerCatalog(pair.model, pair.effort, canWrite(permissions));
-    return await runExec({
-      args: ["--ignore-rules", "--output-schema", file("schema.json", request.outputSchema)],
+    const catalog = file(
+      "catalog.json",
+      workerCatalog(pair.model, pair.effort, canWrite(permissions)),
+    );
+    // Codex loads the system's rules itself, but no `allow` leaves a sandbox that hides a file.
+    const sealed = hiding(permissions, [realpathSync(catalog)]);
+    const originals = copyForbiddingRules(home, project);
+    const result = await runExec({
+      args: ["--output-schema", file("schema.json", request.outputSchema)],
       settings: {
         ...workerSettings(provider, project),
-        ...permissionSettings(permissions, project),
+        ...permissionSettings(sealed, project),
         model: pair.model,
         model_reasoning_effort: pair.effort,
-        model_catalog_json: file("catalog.json", catalog),
+        model_catalog_json: catalog,
       },
       ...{ input, timeoutMs, signal, cwd: project, scratch: home },
       env: { ...environmentFor(home), [provider.keyVariable]: key },
       onToolCall: request.onToolCall,
       onEvent: (event) => report(event, request),
     });
+    return { ...result, error: namingOriginals(result.error, originals) };
   } finally {
     rmSync(home, { recursive: true, force: true, maxRetries: 3 });
   }

@@ -1,9 +1,16 @@
+import { type Approval, approvalOf } from "../codex/approval.ts";
 import type { Caller } from "../codex/mcp-meta.ts";
-import { callerPermissions } from "../codex/permissions.ts";
+import { callerPermissions, canWrite, readOnly } from "../codex/permissions.ts";
 import { parseJob } from "../contracts/worker-job.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { claimPlace, refuseSecrets, requireWorkers } from "./admit.ts";
 import { type JobContext, runJob } from "./run.ts";
+
+const WHY_READ_ONLY: Record<Approval, string | undefined> = {
+  unasked: undefined,
+  asked: "Your edits need the user's approval, which a worker cannot ask for. Make them yourself.",
+  unknown: "TokenX cannot tell whether your edits need the user's approval. Make them yourself.",
+};
 
 /** A job from a Codex parent. Its place in the turn is taken last, so a refusal costs none. */
 export async function delegate(
@@ -14,14 +21,19 @@ export async function delegate(
   const job = parseJob(input);
   const key = requireWorkers(config);
   refuseSecrets(job, key);
-  const workplace = { project, permissions: callerPermissions(meta, project) };
+  const own = callerPermissions(meta, project);
+  const why = job.agent === "pro" && canWrite(own) ? WHY_READ_ONLY[approvalOf(caller)] : undefined;
+  const workplace = { project, permissions: why ? readOnly(own) : own };
   claimPlace(caller, config);
   const { result, means } = await runJob(job, {
     ...{ config, key, signal, progress, workplace },
     turn: caller,
   });
   const readOnlyPro = job.agent === "pro" && means === "read";
-  const text = JSON.stringify({ ...result, ...(readOnlyPro && { sandbox: "read-only" }) });
+  const text = JSON.stringify({
+    ...result,
+    ...(readOnlyPro && { sandbox: "read-only", why_read_only: why }),
+  });
   if ("error" in result) throw new TokenXError(`worker_${result.status.toLowerCase()}`, text);
   return text;
 }

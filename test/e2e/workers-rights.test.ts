@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { applyPatch, command, createWorkersWorld, done, KEY } from "../support/deepseek.ts";
-import { mcp, steps } from "../support/model-server.ts";
+import { mcp, runCode, steps } from "../support/model-server.ts";
 import { succeeded } from "../support/world.ts";
 
 const fromParent = async (world, agent, flags) => {
@@ -118,7 +118,7 @@ test("a worker's shell shows neither the key nor the user's login", async () => 
   }
 });
 
-test("a worker has no hooks, agents, MCP servers, web search, skills or rules of the user's", async () => {
+test("a worker has no hooks, agents, MCP servers, web search, skills or allowing rules of the user's", async () => {
   const world = await createWorkersWorld({ toml: 'web_search = "live"' });
   const touch = (name) => `touch ${join(world.root, name)}`;
   const hooks = {
@@ -159,4 +159,124 @@ test("brackets, quotes and accents in the home's or the project's name change no
     true,
     false,
   ]);
+});
+
+const USER_RULES = "../home/.codex/rules/default.rules";
+
+test("rules that forbid or ask bind a worker, however they are written", async () => {
+  const world = await createWorkersWorld();
+  world.write(
+    USER_RULES,
+    `# Règles\r\n\r\nprefix_rule(pattern=["rm"], decision="forbidden", justification="""Use\r\ntrash""")\r
+prefix_rule(pattern=["rm", "keep"], decision="allow")
+network_rule(host="blocked.invalid", protocol="https", decision="deny")`,
+  );
+  world.write(
+    ".codex/rules/team.rules",
+    `def ask(name):
+    prefix_rule([name], "prompt", match = [[name, "x"]])
+for name in ["mv", "unlink"]:
+    ask(name)
+host_executable(name = "rm", paths = [])
+`,
+  );
+  world.write(".codex/rules/empty.rules", "");
+  world.write("keep", "x");
+  world.write("sub/keep", "x");
+  const tries = ["rm keep", "ls && /bin/rm keep", "mv keep gone", "unlink keep"];
+  world.deepseek.script = steps(...[...tries, "cp keep copy"].map((cmd) => command(cmd)), done());
+  const work = (mode, cwd) => world.work("pro", "FAST", ["--sandbox", mode, "Tidy up."], { cwd });
+  const runs = [
+    ["", () => fromParent(world, "pro", ["-s", "workspace-write"])],
+    ["", () => work("danger-full-access", world.cwd)],
+    ["sub/", () => work("workspace-write", join(world.cwd, "sub"))],
+  ];
+  for (const [folder, run] of runs) {
+    await run();
+    const { outputs } = world.deepseek.requests.at(-1);
+    expect(outputs.map((text) => text.includes("rejected"))).toEqual([
+      true,
+      true,
+      true,
+      true,
+      false,
+    ]);
+    expect(outputs[0]).toContain("trash");
+    expect([world.read(`${folder}keep`), world.read(`${folder}copy`)]).toEqual(["x", "x"]);
+    rmSync(join(world.cwd, folder, "copy"));
+  }
+});
+
+test("no allowing rule lets a worker out of its sandbox, and approved commands are not copied", async () => {
+  const world = await createWorkersWorld();
+  world.write(
+    USER_RULES,
+    `prefix_rule(pattern=["login", "password-mark"], decision="allow")
+prefix_rule(pattern=["touch"])
+rule = prefix_rule
+rule(["mkdir"], "al" + "low")`,
+  );
+  world.write(".codex/rules/team.rules", 'prefix_rule(pattern = ["cp"], decision = "allow")');
+  world.write("keep", "x");
+  world.deepseek.script = steps(
+    ...["touch ../a", "mkdir ../b", "cp keep ../c"].map((cmd) => command(cmd)),
+    command(`cat ${world.codexHome}/tmp/tokenx-*/rules/*`),
+    done(),
+  );
+  const runs = [
+    () => fromParent(world, "flash", ["-s", "workspace-write"]),
+    () => fromParent(world, "pro", ["-s", "workspace-write"]),
+    // Codex keeps an allowed command in a sandbox that hides files, so this run has none of the user's.
+    () => {
+      for (const name of ["config.toml", "sessions", "shell_snapshots"]) {
+        rmSync(join(world.codexHome, name), { recursive: true, force: true });
+      }
+      return world.work("pro", "FAST", ["--sandbox", "workspace-write", "Tidy up."]);
+    },
+  ];
+  for (const run of runs) {
+    world.deepseek.requests.length = 0;
+    await run();
+    const { outputs } = world.deepseek.requests.at(-1);
+    for (const output of outputs.slice(0, 3)) expect(output).toContain("Read-only file system");
+    expect(outputs[3].match(/password-mark|mkdir/g)).toEqual(["mkdir"]);
+  }
+});
+
+test("a rules file that does not parse stops the job, and is named", async () => {
+  const world = await createWorkersWorld({ install: false });
+  world.write(".codex/rules/team.rules", '# Ours\nprefix_rule(pattern=["rm"], decision=forbidden)');
+  const { code, stderr } = await world.work("pro", "FAST");
+  expect([code, world.deepseek.requests.length]).toEqual([1, 0]);
+  expect(stderr).toContain(`${join(world.cwd, ".codex/rules/team.rules")}:2`);
+});
+
+test("Pro is read-only, and says why, in a turn whose edits need approval or may need it", async () => {
+  const world = await createWorkersWorld();
+  const written = triesToWrite(world, ["src"]);
+  const client = await world.connect();
+  const resultOf = async (thread, params) => {
+    // The long output puts the turn's settings far from the transcript's end.
+    world.script.root = steps(
+      Array.from({ length: 8 }, () => runCode('text("filler ".repeat(5000))')),
+      mcp("delegate", { agent: "pro", policy: "FAST", task: "Tidy up." }),
+    );
+    await thread.turn("Fix the typo in the README.", params);
+    return world.requests("root").at(-1).outputs.at(-1);
+  };
+  const thread = await client.start({ approvalPolicy: "untrusted" });
+  expect(await resultOf(thread)).toMatch(/read-only.*Your edits need the user's approval/);
+  expect(written()).toEqual([]);
+  expect(await resultOf(await client.start({ ephemeral: true }))).toMatch(/read-only.*cannot tell/);
+  expect(written()).toEqual([]);
+
+  expect(await resultOf(thread, { approvalPolicy: "on-request" })).not.toContain("read-only");
+  expect(written()).toEqual(both("src"));
+  for (const path of both("src")) rmSync(join(world.cwd, path));
+  await client.close();
+  const resumed = await (await world.connect()).resume(thread.id);
+  expect(await resultOf(resumed, { approvalPolicy: "untrusted" })).toContain("Your edits need");
+  expect(written()).toEqual([]);
+  expect(await resultOf(resumed, { approvalPolicy: "never" })).not.toContain("read-only");
+  expect(written()).toEqual(both("src"));
 });

@@ -1,13 +1,16 @@
 import assert from "node:assert/strict";
-import { readdirSync, rmSync, statfsSync, utimesSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statfsSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { packagePath } from "../src/system/paths.ts";
+import { id, transcript } from "../test/report/transcripts.ts";
 import { createWorld, disposeWorlds, succeeded } from "../test/support/world.ts";
 import { printTable, race } from "./measure.ts";
 import { recordTemplate, writeHistory } from "./report/history.ts";
 
 // `REPORT_BENCH_MB=50,500` picks other sizes.
 const SIZES_MB = (process.env.REPORT_BENCH_MB ?? "50,5000").split(",").map(Number);
+const MANY_FILES = 50_000;
+const MAX_PEAK_MB = 150;
 const CCUSAGE = [
   packagePath("node_modules/.peers/node_modules/.bin/ccusage"),
   "codex",
@@ -36,7 +39,26 @@ export default async function report() {
     await disposeWorlds();
   }
   printTable(rows);
+  await manyFiles();
 }
+
+/** Memory grows with the number of transcripts, so the smallest ones are its worst case. */
+async function manyFiles() {
+  const world = await createWorld({ install: false });
+  const folder = join(world.codexHome, "sessions");
+  mkdirSync(folder);
+  for (let number = 0; number < MANY_FILES; number++) {
+    const text = transcript(id(number)).turn(`turn-${number}`).record([1_000]).text();
+    writeFileSync(join(folder, `rollout-2027-01-05T12-00-00-${id(number)}.jsonl`), text);
+  }
+  const { stdout, stderr } = succeeded(await world.tokenx(["report", "--json"], { env }));
+  assert.equal(JSON.parse(stdout).totals.requests, MANY_FILES);
+  const peak = Math.round(peakMegabytes(stderr));
+  console.log(`A first report on ${MANY_FILES} tiny transcripts peaks at ${peak} MB.`);
+  assert(peak < MAX_PEAK_MB, `The limit is ${MAX_PEAK_MB} MB.`);
+}
+
+const peakMegabytes = (stderr) => (Number(stderr) * 1024) / 1e6;
 
 async function measure(world, billed, rounds) {
   const sessions = join(world.codexHome, "sessions");
@@ -49,7 +71,7 @@ async function measure(world, billed, rounds) {
       const { stdout, stderr } = succeeded(
         await world.tokenx(["report", "--json", ...flags], { env }),
       );
-      peaks[job] = Math.max(peaks[job] ?? 0, (Number(stderr) * 1024) / 1e6);
+      peaks[job] = Math.max(peaks[job] ?? 0, peakMegabytes(stderr));
       const { totals } = JSON.parse(stdout);
       for (const key of ["inputTokens", "cachedInputTokens", "outputTokens", "requests"]) {
         assert.equal(totals[key], billed[key], key);

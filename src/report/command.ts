@@ -67,12 +67,20 @@ export function runReport(flags: ReportFlags, whatIf?: WhatIfSetup): void {
   }
 }
 
+const WRITE_FAULTS: Record<string, string> = {
+  ENOENT: "its folder does not exist",
+  EISDIR: "it is a folder",
+  EACCES: "permission is denied",
+  EROFS: "the disk is read-only",
+  ENOSPC: "the disk is full",
+};
+
 function writePage(path: string, report: Report): void {
   const page = renderHtml(report);
   try {
     writeFileSync(path, page);
   } catch (error) {
-    const cause = errorCode(error) === "ENOENT" ? "its folder does not exist" : errorCode(error);
+    const cause = WRITE_FAULTS[errorCode(error)] ?? errorCode(error);
     throw new TokenXError("invalid_input", `--html cannot write "${path}": ${cause}.`);
   }
 }

@@ -16,14 +16,25 @@ const ASSUMED: Baseline = { model: KNOWN_SLUGS.sol, effort: "low", source: "assu
 export function parseBaseline(text: string, prices: PriceOverrides): Baseline {
   const effort = EFFORTS.find((name) => text.toLowerCase().endsWith(`/${name}`));
   const name = effort ? text.slice(0, -effort.length - 1) : text;
-  const family = FAMILIES.find((candidate) => candidate === name.toLowerCase());
-  const candidates = family ? [KNOWN_SLUGS[family]] : [name, name.toLowerCase()];
-  const model = candidates.find((slug) => priceOf(slug, prices));
+  const model = findPriced(name, prices);
   if (model) return { model, effort, source: "option" };
   throw new TokenXError(
     "invalid_input",
-    `--baseline takes MODEL or MODEL/EFFORT, and "${name}" is not a model with a price. Use ${FAMILIES.join(", ")} or a slug, with an effort of ${EFFORTS.join(", ")}; add other models under "prices" in TokenX's config.`,
+    `--baseline takes MODEL or MODEL/EFFORT, and ${faultIn(name, prices)}`,
   );
+}
+
+function faultIn(name: string, prices: PriceOverrides): string {
+  const [, model, effort] = /^(.+)\/([^/]*)$/.exec(name) ?? [];
+  return model && findPriced(model, prices)
+    ? `"${effort}" is not an effort. Use ${EFFORTS.join(", ")}.`
+    : `"${name}" is not a model with a price. Use ${FAMILIES.join(", ")} or a slug; add other models under "prices" in TokenX's config.`;
+}
+
+function findPriced(name: string, prices: PriceOverrides): string | undefined {
+  const family = FAMILIES.find((candidate) => candidate === name.toLowerCase());
+  const candidates = family ? [KNOWN_SLUGS[family]] : [name, name.toLowerCase()];
+  return candidates.find((slug) => priceOf(slug, prices));
 }
 
 export function defaultBaseline(warn: (message: string) => void): Baseline {

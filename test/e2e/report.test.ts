@@ -180,6 +180,7 @@ test("a bad option is an error that names it", async () => {
     ["--since 2027-02-30", "--since takes a date"],
     ["--since 2027-02-02 --until 2027-02-01", "is later than --until"],
     ["--days 0", "--days takes a whole number"],
+    ["--html .", "it is a folder"],
     ["--baseline gpt-9", '"gpt-9" is not a model with a price'],
     ["--thread abc", 'No thread has the id "abc"'],
     ["--html no/page.html", "its folder does not exist"],

@@ -130,5 +130,5 @@ test("a baseline is a family or a priced slug in any letter case", () => {
   expect(parseBaseline("org/Big", { "org/Big": { input: 1, cached: 1, output: 1 } }).model).toBe(
     "org/Big",
   );
-  expect(() => parseBaseline("sol/hard", {})).toThrow(/"sol\/hard" is not a model with a price/);
+  expect(() => parseBaseline("sol/hard", {})).toThrow(/"hard" is not an effort/);
 });

@@ -34,7 +34,7 @@ export function renderTerminal(report: Report, options: ViewOptions = {}): strin
   const screen = { columns, paint: painter(options.color ?? false) };
   const body =
     report.totals.requests === 0
-      ? wrap(`No Codex usage found for ${periodText(report)}.`, columns)
+      ? wrap(`No Codex usage found: ${periodText(report)}.`, columns)
       : [
           ...tables(report, screen, options.everyTurn ?? false).slice(1),
           ...summary(report, screen),

@@ -1,3 +1,4 @@
+import { markStopped } from "../advisor/stop.ts";
 import { adviseTurn, advisorStop } from "../advisor/turn.ts";
 import { catalogFor } from "../codex/catalog.ts";
 import { type HookEvent, type HookResult, subthreadOf } from "../codex/hook-wire.ts";
@@ -49,7 +50,10 @@ async function routePrompt(event: HookEvent, signal?: AbortSignal): Promise<Hook
   if (withStore((store) => readBudget(store, request))) return steer(request);
   const routed = takeLaunchersDecision(request) ? {} : await decideHere(request, model);
   const advised = await adviseTurn({ ...request, model });
-  if (advised.block) return { block: advised.block };
+  if (advised.block) {
+    if (process.env.TOKENX_LAUNCH) markStopped(process.env.TOKENX_LAUNCH);
+    return { block: advised.block };
+  }
   return {
     context: joined([routed.context, advised.context, workersNote(request)], "\n"),
     notice: joined([routed.notice, advised.notice], " "),

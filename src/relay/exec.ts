@@ -1,7 +1,8 @@
 import { type StdioOptions, spawn } from "node:child_process";
 import { resolve } from "node:path";
+import { stopReason, wasStopped } from "../advisor/stop.ts";
 import { codexBinary } from "../codex/binary.ts";
-import { catalogFor } from "../codex/catalog.ts";
+import { catalogFor, loadCatalog } from "../codex/catalog.ts";
 import {
   type CommandLine,
   findFlag,
@@ -55,8 +56,16 @@ export async function runExec(line: CommandLine): Promise<Ending> {
   if (codex.stdin && input.stdin) feedStdin(codex.stdin, input.stdin, input.argument ? "" : plan);
   const dismissWatcher = watchOver(codex);
   const ending = await attend(codex).finally(dismissWatcher);
+  const stopped = await tellIfStopped(standIn, routed).catch(() => false);
   if (routed) await tidy(routed.sessionId, standIn, ending === 0);
-  return ending;
+  return stopped ? 1 : ending;
+}
+
+async function tellIfStopped(standIn: string, routed: RoutedRun | undefined): Promise<boolean> {
+  if (!wasStopped(standIn)) return false;
+  const catalog = routed?.catalog ?? (await loadCatalog()).catalog;
+  tell(stopReason(routed?.decision.pair.model ?? "another model", loadConfig(), catalog));
+  return true;
 }
 
 /** A signal ends the classifier's call too, and then this process. A failure is told. */

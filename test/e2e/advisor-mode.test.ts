@@ -130,14 +130,15 @@ test.each([
   expect(world.requests("root")[0].text.match(/SOLADVICE/g)).toHaveLength(1);
 });
 
-// A known fault: `tokenx exec` passes on Codex's bare "Blocked". Drop `.fails` once it is mended.
-test.fails.each([
+test.each([
   ["a failed consult", { failOpen: false }, /stopped this prompt: consult-failed/],
   ["a missing model", { model: "gpt-0-gone" }, /advisor mode needs advisor\.model/],
 ])("tokenx exec shows the reason when %s stops the prompt", async (_, advisor, reason) => {
   const world = await createWorld();
   writeConfig(world, { mode: "advisor", advisor });
   world.script.isolated = () => say("");
-  const { stderr } = await world.tokenx(["exec", PROMPT]);
-  expect(stderr).toMatch(reason);
+  const { stderr, code } = await world.tokenx(["exec", PROMPT]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(reason)]);
+  expect(world.requests("root")).toEqual([]);
+  if (!advisor.model) expect((await world.tokenx(["explain"])).stdout).toContain("consult-failed");
 });

@@ -29,6 +29,9 @@ test.each([
   [`Use Sol/high. ${RACE} Think harder.`, "deep gpt-6.2-sol/high control"],
   [`Use Luna/ultra. ${RACE}`, "deep gpt-6.2-sol/xhigh floor"],
   [`Use only Luna/low; do not switch models. ${RACE}`, "economy gpt-6-luna/low pin"],
+  ["", "standard gpt-6.2-sol/low scorer"],
+  ["Gië Nôrü-Viçmônî", "standard gpt-6.2-sol/low scorer"],
+  ["Году Гадузо", "standard gpt-6.2-sol/low scorer"],
   ["continue", "standard gpt-6.2-sol/low followup"],
 ])("%j is %s", (prompt, expected) => {
   expect(summary(decide(prompt))).toBe(expected);

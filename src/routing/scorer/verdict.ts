@@ -31,7 +31,7 @@ export function judge(score: Score, reading: Reading, thread: ThreadEvidence): V
   const blind = score.familiarity < FAMILIAR.any;
   const fluent = score.familiarity >= FAMILIAR.cheap;
   const length = lengthOf(wordsOf(reading.prose));
-  const deep = score.deep - deepBar(reading, length, score.familiarity);
+  const deep = score.deep - deepBar(reading, length, blind ? 0 : 1 - score.familiarity);
   const economy = score.economy - economyBar(reading, length);
   if (fluent && deep < 0 && economy < 0 && score.followup >= followupBar(reading, thread))
     return { kind: "followup", unsure: false, blind };
@@ -53,12 +53,12 @@ function economyBar({ prose, pasted }: Reading, length: number): number {
 }
 
 /**
- * A long prompt gathers hard-sounding words by chance, and a plain bug report is standard. Unknown
- * words flatten every score, so they lower the bar.
+ * A long prompt gathers hard-sounding words by chance, and a plain bug report is standard. Some
+ * unknown words flatten a score, so they lower the bar; with too many there is no score to help.
  */
-function deepBar({ prose }: Reading, length: number, familiarity: number): number {
+function deepBar({ prose }: Reading, length: number, unknownShare: number): number {
   const base = has(prose, ...again, ...hard) ? 0.33 : 0.45;
-  return Math.min(base + 0.01 * length, 0.66) - 0.4 * (1 - familiarity);
+  return Math.min(base + 0.01 * length, 0.66) - 0.4 * unknownShare;
 }
 
 /**

@@ -20,16 +20,22 @@ const TOPIC_RULES: Record<Exclude<Floor, "recurrence">, Cue[][][]> = {
 const TOPICS = Object.values(TOPIC_RULES).flatMap((rules) =>
   rules.flatMap(([first = []]) => first),
 );
+const RECURRING: Cue[] = ["recur", "still", "again", "afterfix"];
 const CURT_TERMS = 8;
 
 /** The floors that the user's own words call for. `retrying`: the last turn was a failed fix. */
 export function findFloors(task: Terms, retrying: boolean): Floor[] {
-  const clauses = splitAfter(task, endsClause)
+  // "… and fix it".
+  const goesOn = has(task, "ledger") && near(task, ["and"], ["proceed"], 1);
+  const clauses = splitAfter(has(task, ...TOPICS) ? task : [], endsClause)
     .filter((clause) => has(clause, ...TOPICS))
-    .map(subjectOf);
+    .map((clause) => {
+      if (!onlyRecords(clause)) return subjectOf(withoutPapers(clause));
+      return goesOn ? clause : [];
+    });
   return FLOORS.filter((floor) =>
     floor === "recurrence"
-      ? splitAfter(task, closesSentence).some(tellsOfRecurrence) ||
+      ? (has(task, ...RECURRING) && splitAfter(task, closesSentence).some(tellsOfRecurrence)) ||
         tellsOfAttempts(task) ||
         (retrying && isCurtComplaint(task))
       : TOPIC_RULES[floor].some((rule) =>
@@ -40,15 +46,30 @@ export function findFloors(task: Terms, retrying: boolean): Floor[] {
 
 /** Whether the prompt tells of two or more attempts that failed. */
 export function tellsOfAttempts(task: Terms): boolean {
-  if (!has(task, "twice", "attempts")) return false;
+  if (!has(task, "twice", "attempts", "threshold")) return false;
   const told = splitAfter(task, closesSentence).filter((sentence) => !has(sentence, "if", "retry"));
   const failing = told.some((terms) => has(terms, "still", "recur", "unchanged", "fail", "not"));
   return told.some(
     (terms) =>
       has(terms, "attempts") ||
+      // "After three failed attempts" is a rule for the program, unless the problem is still there.
+      (has(terms, "threshold") && has(terms, "still", "recur", "unchanged", "afterfix", "fix")) ||
       (failing && (near(terms, ["tried"], ["twice"], 4) || near(terms, ["twice"], ["tried"], 4))),
   );
 }
+
+/** "Add the race condition to the known issues" writes the problem down, and leaves it unsolved. */
+const onlyRecords = (clause: Terms): boolean =>
+  has(clause, "ledger") && !has(clause, "review", "design", "investigate", "implement");
+
+/** A security review that is updated or committed is a document, and not a review to be done. */
+const withoutPapers = (clause: Terms): Terms =>
+  clause.filter((term, index) => {
+    if (!is(term, "paper")) return true;
+    const verb = clause[index - (is(clause[index - 1], "polite") ? 2 : 1)];
+    const handled = verb && isAny(verb, ["change", "git", "rename"]);
+    return !handled && !has(clause.slice(index + 1, index + 3), "filed");
+  });
 
 /** In "rename the deadlock test" or "update the XSS docs" the scary word only names what is edited. */
 function subjectOf(clause: Terms): Terms {
@@ -64,7 +85,7 @@ function subjectOf(clause: Terms): Terms {
 }
 
 function tellsOfRecurrence(sentence: Terms): boolean {
-  if (!has(sentence, "recur", "still", "again", "afterfix")) return false;
+  if (!has(sentence, ...RECURRING)) return false;
   const condition = sentence.findIndex((term) => is(term, "if"));
   const terms = condition < 0 ? sentence : sentence.slice(0, condition);
   return (

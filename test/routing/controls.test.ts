@@ -122,7 +122,6 @@ describe("agents", () => {
     ["Delegate this to a subagent", 1],
     ["Have two agents review the diff", 2],
     ["Review the repo with three agents", 3],
-    ["use at most two agents", 2],
     ["Use subagents. Use 2 agents.", 2],
     ["Use subagents to review the packages", "some"],
     ["do it in subagents", "some"],

@@ -179,3 +179,39 @@ describe("failed attempts", () => {
     expect(assess(prompt, { previousRoute: "deep", failures: before }).failures).toBe(after);
   });
 });
+
+test.each([
+  "consumer needs a dead letter topic. after 3 failed attempts publish there",
+  "Send an alert on the third attempt",
+  "3 failed attempts should move the job to the archive",
+  "After two attempts, show the support link",
+  "Tras 3 intentos fallidos publica en la cola",
+  "После трех неудачных попыток отправь в очередь",
+  "3回失敗したらキューに送って",
+  "3번 실패하면 큐로 보내줘",
+  "add the race condition we found to the known issues list",
+  "Put the XSS finding in the backlog",
+  "Add the deadlock to TODO.md",
+  "File a ticket for the SQL injection",
+  "Añade la condición de carrera a la lista de problemas conocidos",
+  "把这个死锁加到已知问题列表",
+  "the security review should be updated with this info and committed",
+  "Update the security review with this info",
+  "commit the security audit",
+  "AccessDeniedException: User: arn:aws:iam::123456789012:user/ci is not authorized to perform: kms:Decrypt",
+  "AccessDeniedException: User: arn:aws:sts::123456789012:assumed-role/app is not authorized to perform: kms:Decrypt on resource: arn:aws:kms:us-east-1:123456789012:key/abc because no identity-based policy allows the kms:Decrypt action",
+  "An error occurred (AccessDeniedException) when calling the Encrypt operation: not authorized to perform kms:Encrypt",
+  "AccessDeniedException: User is not authorized to perform: kms:Decrypt on resource\nпісля того як черга стала шифрована",
+  "Actualiza la auditoría de seguridad con esto",
+  "セキュリティレビューを更新して",
+  "getting AccessDenied: not authorized to perform kms:Encrypt",
+])("%j only mentions what a floor is about", (prompt) => expect(assess(prompt).floor).toBeNull());
+
+test.each([
+  ["After 3 failed attempts it is still broken", "recurrence"],
+  ["After two failed attempts, please fix the parser properly", "recurrence"],
+  ["Add the race condition to the known issues and fix it", "concurrency"],
+  ["Add encryption according to the docs", "security"],
+  ["Commit after a security review", "security"],
+  ["Do a security review and commit the result", "security"],
+])("%j keeps the %s floor", (prompt, floor) => expect(assess(prompt).floor).toBe(floor));

@@ -7,7 +7,8 @@ import {
   type ModelChoice,
 } from "../../domain/pairs.ts";
 import { ROUTES, type Route } from "../../domain/routes.ts";
-import type { Clause } from "./clauses.ts";
+import type { Term } from "../text/phrases.ts";
+import { type Clause, hasTag, isTagged } from "./clauses.ts";
 
 export type Choice = { route: Route } | ModelChoice;
 
@@ -46,6 +47,7 @@ export function readModelCommand(clause: Clause): ModelCommand | undefined {
   if (!/[UK]|T.*O|O.*T/.test(command) || !TASK_FOLLOWS.test(task)) return undefined;
   // "Use gpt-4o for the summaries" is about the user's own program.
   if (task && !choices.every(isDistinctive)) return undefined;
+  if (task && !leadsIntoJob(clause, command, choices)) return undefined;
   // "Stick to standard" answers a question.
   if (/K.*R(?!k)/.test(command)) return undefined;
   // "Pin Sol to the top of the list."
@@ -60,10 +62,45 @@ export function mostCapable<Item extends Choice>(choices: Item[]): Item | undefi
   return choices.toSorted((a, b) => capability(b) - capability(a))[0];
 }
 
+const isJob = (term: Term<string> | undefined): boolean => isTagged(term, "work", "job", "mend");
+
+const isCostly = (choice: Choice): boolean =>
+  "model" in choice && (familyOf(choice.model) === "astra" || choice.effort === "ultra");
+
+/**
+ * Astra is also a database, Sol a coin and Terra a chain, so "use X for Y" needs Y to be a job.
+ * An unknown verb gets the benefit of the doubt, unless a wrong choice would be costly.
+ */
+function leadsIntoJob({ shape, terms }: Clause, command: string, choices: Choice[]): boolean {
+  const link = /[Ce]/.test(shape[command.length] ?? "") ? terms[command.length] : undefined;
+  if (isTagged(link, "because")) return true;
+  const start = command.length + (link ? 1 : 0);
+  const task = terms.slice(start);
+  const costly = choices.some(isCostly);
+  const product = hasTag(task, "product");
+  if (!link && !command.endsWith("H"))
+    return task.some(isJob) ? !(costly && product) : !costly && !product;
+  // After the English "for", a bare "build" or "scan" starts a noun: "for scan results".
+  const nounFirst = !link || (link.words[0] === "for" && !task[0]?.words[0]?.endsWith("ing"));
+  if (!nounFirst && task.slice(0, isTagged(link, "for") ? 1 : 2).some(isJob)) return true;
+  const endsPhrase = (index: number) =>
+    !/[wc]/.test(shape[start + index] ?? "") || isTagged(task[index], "of");
+  if (task.slice(0, 4).some((term, index) => isJob(term) && endsPhrase(index + 1))) return true;
+  const surelyModel =
+    /[kE]/.test(command) ||
+    choices.some(
+      (choice) => "model" in choice && (choice.effort || choice.model.startsWith("gpt")),
+    );
+  return !costly && (surelyModel || (!product && !isTagged(link, "for")));
+}
+
 function readTrailing(clause: Clause): ModelCommand | undefined {
   if (!TRAILING.test(clause.shape)) return undefined;
   const choices = readChoices(clause, clause.shape.length).filter((choice) => "model" in choice);
-  const verb = clause.terms[clause.shape.indexOf("u")]?.words[0];
+  const at = clause.shape.indexOf("u");
+  // "Build the vector store using Astra."
+  if (hasTag(clause.terms, "product") && !isJob(clause.terms[at - 1])) return undefined;
+  const verb = clause.terms[at]?.words[0];
   // "Fix the bug with Luna" may be a bug in Luna's handling.
   const clear = verb !== "with" || /^Dw?u/.test(clause.shape) || choices[0]?.effort !== undefined;
   return clear && choices.every(isDistinctive) ? { choices, lasting: false, length: 0 } : undefined;

@@ -13,6 +13,7 @@ export const CUES = [
   "tried",
   "twice",
   "attempts",
+  "threshold",
   "retry",
   "annoyed",
   // Floors, each followed by the weaker words around it.
@@ -41,6 +42,9 @@ export const CUES = [
   "typo",
   "rename",
   "docs",
+  "ledger",
+  "paper",
+  "filed",
   "git",
   "run",
   "tidy",

@@ -17,8 +17,10 @@ export function isAny(term: Term<Cue>, cues: Cue[]): boolean {
 export const is = (term: Term<Cue> | undefined, cue: Cue): boolean =>
   term?.tags.includes(cue) ?? false;
 
-export const has = (terms: Terms, ...cues: Cue[]): boolean =>
-  terms.some((term) => isAny(term, cues));
+export function has(terms: Terms, ...cues: Cue[]): boolean {
+  for (const term of terms) if (term.tags.length > 0 && isAny(term, cues)) return true;
+  return false;
+}
 
 export const endsClause = (term: Term<Cue>): boolean =>
   is(term, "and") || isMark(term.words[0] ?? "");

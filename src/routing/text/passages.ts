@@ -27,7 +27,7 @@ const MACHINE_LINE = new RegExp(
     /^\s*(?:\[[^\]\n]{1,40}\][ :[]|\[?\d{2,4}[-/:]\d\d[-/:]\d\d|[A-Z][a-z]{2} +\d+ \d\d:)/,
     /^\s*(?:at \S+ ?\(|at \S+:\d|File "|Traceback|Caused by|npm (?:ERR|WARN|error|warn)|E {2})/,
     /^\s*(?:ERROR|WARN|INFO|DEBUG|TRACE|FATAL|FAIL|PASS)(?:ING|ED)?\b/,
-    /^\s*(?:(?:[Ee]rror|[Ww]arning|fatal|panic|remote|hint)(?:\[\w+\]| \w+\d)?:|Uncaught |thread ')/,
+    /^\s*(?:(?:[Ee]rror|[Ww]arning|fatal|panic|remote|hint)(?:\[\w+\]| \w+\d)?:|Uncaught |An error occurred \(|thread ')/,
     /^\s*(?:[\w.$]{1,80}(?:Error|Exception|Warning)(?::| at )|[\w./\\-]{1,200}[:(]\d+[:,)]|\w+=\S+$)/,
     /^\s*(?:(?:const|let|var) \w+ ?[=:]|(?:def|func|fn|function) \w+\(|import .{0,200}["';]$|from \S+ import )/,
     /(?:[{}]|[)\]'"];)$/,
@@ -38,7 +38,8 @@ const MACHINE_LINE = new RegExp(
 /** "[Image #1] this is wrong" and "[urgent] fix it" open a request, not a log. */
 const OWN_HEADING = /^\[(?!error|warn|info|debug|fatal|\d)[^\]]{1,40}\]/i;
 /** Where a log starts in the middle of a line. */
-const INLINE_LOG = /[A-Za-z](?:Error|Exception): |[:：] ?(?:\[\w|ERROR|FATAL|WARN|[Ee]rror:)/;
+const INLINE_LOG =
+  /[A-Za-z](?:Error|Exception|Denied)(?:: |\) when )|[:：] ?(?:\[\w|ERROR|FATAL|WARN|[Ee]rror:)/;
 const NON_LATIN = /[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7a3]/;
 
 /** `introduces` says whether a line that ends in a colon announces someone else's text. */

@@ -48,7 +48,10 @@ export function findTerms<Tag extends string>(
   for (let start = 0; start < words.length; ) {
     const search: Search = { cells, words, end: start + 1, tags: 0, letters: 0 };
     matchWord(search, start, 0, 0);
-    terms.push({ tags: tags[search.tags] ?? [], words: words.slice(start, search.end) });
+    // Most terms are one word, and a literal is much faster than a slice.
+    const found =
+      search.end === start + 1 ? [words[start] as string] : words.slice(start, search.end);
+    terms.push({ tags: tags[search.tags] ?? [], words: found });
     start = search.end;
   }
   return terms;

@@ -26,7 +26,8 @@ const PUNCTUATION: Record<string, string> = {
 const CODE_FILE =
   /\.(?:[cm]?[jt]sx?|py|rs|go|rb|java|kt|swift|php|c|h|cc|cpp|hpp|cs|sh|sql|s?css|html|vue|svelte|dart|lua|tf|json|jsonc|ya?ml|toml|ini|xml|env|lock|log|csv|png|svg|jpg)$/;
 const PATH = /^[@~./\\]|\\|\/.*[/_.-]|-.*\/|^(?:src|lib|app|docs?|tests?|pkg|feat|fix|feature)\//;
-const IDENTIFIER = /_|::|^[a-z]{2,}[A-Z]|^[A-Z][a-z]+[A-Z][a-z]/;
+const PLAIN_WORD = /^[A-Z]?[a-z]+$/;
+const IDENTIFIER = /_|::|^[a-z]{2,}[A-Z]|^(?!DeepSeek(?:-|$))[A-Z][a-z]+[A-Z][a-z]/;
 
 /** Lower case without accents, since people type both with and without them. */
 export function fold(text: string): string {
@@ -51,6 +52,7 @@ export function toWords(text: string): string[] {
   for (const [token, quoted, url, compound, mark] of plain.matchAll(TOKEN)) {
     if (quoted) words.push(isDocument(quoted.slice(1, -1)) ? "@doc" : "@quote");
     else if (url) words.push("@url");
+    else if (compound && PLAIN_WORD.test(compound)) words.push(compound.toLowerCase());
     else if (compound) words.push(...splitCompound(compound));
     else if (!mark) words.push(token);
     else if (words.length > 0 && !endsSentence(words.at(-1))) words.push(PUNCTUATION[mark] ?? ".");
@@ -60,9 +62,10 @@ export function toWords(text: string): string[] {
 
 export const endsSentence = (word: string | undefined): boolean => word === "." || word === "?";
 
-export const isMark = (word: string): boolean => word.length === 1 && ".?:,".includes(word);
+export const isMark = (word: string): boolean => endsSentence(word) || word === ":" || word === ",";
 
-export const isNumber = (word: string): boolean => /^-?\d+(?:\.\d+)?$/.test(word);
+export const isNumber = (word: string): boolean =>
+  word.charCodeAt(0) <= 57 && /^-?\d+(?:\.\d+)?$/.test(word);
 
 /** Whether the word is one character of a script that does not mark where words end. */
 export const isSyllable = (word: string | undefined): boolean =>
@@ -76,7 +79,6 @@ export const isModelName = (word: string): boolean =>
 const isDocument = (name: string): boolean => /\.(?:mdx?|txt|rst)$/i.test(name);
 
 function splitCompound(compound: string): string[] {
-  if (/^[A-Z]?[a-z]+$/.test(compound)) return [compound.toLowerCase()];
   const word = fold(compound);
   if (isNumber(word) || isModelName(word)) return [word];
   if (/^--?[a-z]/.test(word)) return ["@flag"];

@@ -4,17 +4,19 @@ const ISSUED = [
   // OpenAI, Anthropic, DeepSeek, OpenRouter; a slug such as sk-learn-pipeline is only short words.
   /\bsk-(?=[a-z_-]{0,24}(?:[\dA-Z]|[a-z]{16}))[\w-]{20}/,
   /\b(?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{16}/,
-  /\b(?:gh[pousr]_|github_pat_|glpat-|npm_(?=[a-z]{0,30}[\dA-Z])|pypi-AgE|dckr_pat_)[\w-]{20}/,
+  // A search for the rare mark, and then a look behind it, is faster than one for each prefix.
+  /_(?<=\b(?:gh[pousr]|github_pat|dckr_pat|npm(?=_[a-z]{0,30}[\dA-Z]))_)[\w-]{20}/,
+  /\b(?:glpat-|pypi-AgE)[\w-]{20}/,
   /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
   /\b(?:AIza|ya29\.|GOCSPX-)[\w-]{24}/,
   /\bx(?:ox[abeprs]|app)-\d[\w-]{9}|hooks\.slack\.com\/services\/T\w{6,14}\/B/,
-  /\b(?:hf_|gsk_|xai-|sbp_|shpat_|dop_v1_|lin_api_|hvs\.)[A-Za-z0-9]{24}/,
+  /[_.-](?<=\b(?:hf_|gsk_|xai-|sbp_|shpat_|dop_v1_|lin_api_|hvs\.))[A-Za-z0-9]{24}/,
   /\bSG\.[\w-]{20,24}\.[\w-]{20}|\d:AA[\w-]{33}/,
   /\beyJ[\w-]{10,300}\.eyJ[\w-]{10}/,
 ];
 
-/** A bearer token, or a password within a URL. */
-const CARRIED = /(?:bearer|: basic) ([\w+/=.-]{16,60})|:\/\/[\w.-]{0,64}:([^\s/:@]{4,100})@/gi;
+const BEARER = /(?:bearer|: basic) ([\w+/=.-]{16,60})/gi;
+const URL_PASSWORD = /:\/\/[\w.-]{0,64}:([^\s/:@]{4,100})@/g;
 
 const KEY = "key|cl[eé]f?|clave|chave|schl[uü]ssel|ключ|キー|鍵|키";
 const PASSWORD =
@@ -62,11 +64,33 @@ const MAX_CANDIDATES = 20_000;
 /** Whether a key, token, password or private key stands anywhere in the text, pasted or not. */
 export function holdsSecret(text: string): boolean {
   if (text.length < SHORT && !HINT.test(text)) return false;
+  if (ISSUED.some((pattern) => pattern.test(text))) return true;
+  const near = nearValues(text);
   return (
-    ISSUED.some((pattern) => pattern.test(text)) ||
-    anyMatch(text, CARRIED, isCarriedSecret) ||
-    anyMatch(text, NAMED, isNamedSecret)
+    anyMatch(text, URL_PASSWORD, ([, value = ""]) => isLiteral(value)) ||
+    anyMatch(near, BEARER, ([, value = ""]) => isMixed(value) && isLiteral(value)) ||
+    anyMatch(near, NAMED, isNamedSecret)
   );
+}
+
+/** A digit with room for a value around it. */
+const VALUE_SIGN = /\d(?:(?<=[!-~]{5})|(?=[!-~]{4}))/g;
+/** No name and gap, and no value, is longer. */
+const REACH = 200;
+
+/** Only the stretches that could hold a named secret: the search for names is the slow part. */
+function nearValues(text: string): string {
+  const parts: string[] = [];
+  let end = 0;
+  VALUE_SIGN.lastIndex = 0;
+  for (let sign = VALUE_SIGN.exec(text); sign; sign = VALUE_SIGN.exec(text)) {
+    const start = Math.max(end, sign.index - REACH);
+    if (start > end) parts.push("\n");
+    end = sign.index + 2 * REACH;
+    parts.push(text.slice(start, end));
+    VALUE_SIGN.lastIndex = sign.index + REACH;
+  }
+  return parts.join("");
 }
 
 function anyMatch(
@@ -88,9 +112,6 @@ function anyMatch(
 const isLiteral = (value: string): boolean => !PLACEHOLDER.test(value) && !REFERENCE.test(value);
 
 const isMixed = (value: string): boolean => /\d/.test(value) && /[a-z]/i.test(value);
-
-const isCarriedSecret = ([, bearer = "", inUrl]: RegExpExecArray): boolean =>
-  inUrl ? isLiteral(inUrl) : isMixed(bearer) && isLiteral(bearer);
 
 /** The surer the name and the plainer the assignment, the less random the value has to look. */
 function isNamedSecret(match: RegExpExecArray): boolean {

@@ -29,6 +29,7 @@ test.each([
   [`Use Sol/high. ${RACE} Think harder.`, "deep gpt-6.2-sol/high control"],
   [`Use Luna/ultra. ${RACE}`, "deep gpt-6.2-sol/xhigh floor"],
   [`Use only Luna/low; do not switch models. ${RACE}`, "economy gpt-6-luna/low pin"],
+  ["Use Terra for the parser", "standard gpt-6.1-terra/medium control"],
   ["", "standard gpt-6.2-sol/low scorer"],
   ["Gië Nôrü-Viçmônî", "standard gpt-6.2-sol/low scorer"],
   ["Году Гадузо", "standard gpt-6.2-sol/low scorer"],

@@ -118,3 +118,12 @@ test.each([
   "token: 0x§0a1b2c3d",
   "ключ кэша §",
 ])("%j names none", (text) => expect(holdsSecret(text.replace("§", HEX))).toBe(false));
+
+test("a named secret is found wherever it stands among other values in a long text", () => {
+  const secret = ` api_key = ${"9f3c".repeat(8)} `;
+  for (let before = 0; before < 700; before += 7) {
+    const text = `build-20270102 ${"word ".repeat(200).slice(0, before)}${secret}${"word ".repeat(300)}`;
+    expect(holdsSecret(text), `after ${before} characters`).toBe(true);
+    expect(holdsSecret(text.replace("api_key", "commit"))).toBe(false);
+  }
+});

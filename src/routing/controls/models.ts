@@ -91,7 +91,7 @@ function leadsIntoJob({ shape, terms }: Clause, command: string, choices: Choice
     choices.some(
       (choice) => "model" in choice && (choice.effort || choice.model.startsWith("gpt")),
     );
-  return !costly && (surelyModel || (!product && !isTagged(link, "for")));
+  return !costly && (surelyModel || !product);
 }
 
 function readTrailing(clause: Clause): ModelCommand | undefined {

@@ -61,8 +61,10 @@ const FAULTS = {
   },
   "a missing Node": {
     async cause(world) {
-      const node = join(world.root, "node");
-      fs.copyFileSync(process.execPath, node);
+      const node = join(world.root, "bin/node");
+      fs.cpSync(process.execPath, node);
+      // Some builds of Node load a shared library from there.
+      fs.symlinkSync(join(process.execPath, "../../lib"), join(world.root, "lib"));
       succeeded(await world.run(node, [TOKENX, "install"]));
       fs.rmSync(node);
     },

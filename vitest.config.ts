@@ -7,7 +7,7 @@ if (skipUi) console.warn("tmux is not installed, so the tests of Codex's UI are 
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: skipUi ? ["test/e2e/ui.test.ts"] : [],
+    exclude: skipUi ? ["test/e2e/ui*.test.ts"] : [],
     globalSetup: "test/support/build.ts",
     setupFiles: "test/support/setup.ts",
     testTimeout: 90_000,

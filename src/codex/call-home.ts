@@ -1,15 +1,12 @@
-import { existsSync, mkdtempSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import { makePrivateDirectory } from "../system/files.ts";
 import { codexHome } from "../system/paths.ts";
+import { makeScratchFolder, type ScratchFolder } from "../system/scratch-folder.ts";
 import type { ConfigLayer } from "./config-layers.ts";
 
 /** Not the system's temp folder, where a sandboxed command could plant a config for the call. */
-export function makeCallFolder(): string {
-  const parent = join(codexHome(), "tmp");
-  makePrivateDirectory(parent);
-  return mkdtempSync(join(parent, "tokenx-"));
-}
+export const makeCallFolder = (): ScratchFolder =>
+  makeScratchFolder(join(codexHome(), "tmp", "tokenx-"));
 
 const LEFT_OUT = /^(AGENTS(\.override)?\.md|tmp|tokenx)$/i;
 

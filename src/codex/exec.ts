@@ -64,13 +64,13 @@ export async function runExec(request: ExecRequest): Promise<ExecResult> {
 }
 
 async function runOnce(request: ExecRequest): Promise<ExecResult> {
-  const { args = [], settings, input, timeoutMs, signal, cwd, scratch } = request;
+  const { args = [], settings, input, timeoutMs, signal, cwd } = request;
   const result: ExecResult = { end: "cancelled", text: "", usage: { ...NO_USAGE }, error: "" };
   if (signal?.aborted) return result;
   const { child, kill } = spawnGroup(
     codexBinary(),
     ["exec", "--json", "--ephemeral", "--skip-git-repo-check", ...args, ...settingsArgs(settings)],
-    { cwd, scratch, env: { ...(request.env ?? process.env), RUST_LOG: LOG_FILTER, NO_COLOR: "1" } },
+    { cwd, env: { ...(request.env ?? process.env), RUST_LOG: LOG_FILTER, NO_COLOR: "1" } },
   );
   let end: ExecResult["end"] | undefined;
   const stop = (reason: ExecResult["end"]): void => {

@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
 import { findModel, requirePair } from "../domain/catalog.ts";
 import type { Pair } from "../domain/pairs.ts";
@@ -38,11 +38,11 @@ export async function isolatedCall(request: IsolatedRequest): Promise<IsolatedRe
     known && findModel(known.catalog, request.pair.model) ? known : await fetchCatalog();
   requirePair(catalog, request.pair);
   const entry = entries.find(({ slug }) => slug === request.pair.model) as CatalogEntry;
-  const folder = makeCallFolder();
+  const { path: folder, remove } = makeCallFolder();
   try {
     return await callIn(folder, entry, request);
   } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    remove();
   }
 }
 
@@ -78,7 +78,6 @@ async function callIn(
     signal: AbortSignal.any(signal ? [signal, finished.signal] : [finished.signal]),
     cwd,
     env: { ...process.env, CODEX_HOME: home, CODEX_ROLLOUT_TRACE_ROOT: undefined },
-    scratch: folder,
     // The turn has nothing to save, so nobody waits for Codex to shut down.
     onEvent({ type }) {
       if (type === "turn.failed" || type === "turn.completed") finished.abort();

@@ -1,5 +1,4 @@
 import { spawnSync } from "node:child_process";
-import { rmSync } from "node:fs";
 import { codexBinary } from "./binary.ts";
 import { makeCallFolder } from "./call-home.ts";
 import { permissionSettings } from "./permission-settings.ts";
@@ -15,7 +14,7 @@ export function runSandboxed(
   cwd: string,
   { input = "", mode = "read-only" }: { input?: string; mode?: SandboxMode } = {},
 ): { status: number | null; errors: string } {
-  const home = makeCallFolder();
+  const { path: home, remove } = makeCallFolder();
   try {
     const settings = settingsArgs(permissionSettings(permissionsFor(mode, cwd), cwd));
     const { status, stderr } = spawnSync(
@@ -28,6 +27,6 @@ export function runSandboxed(
     );
     return { status, errors: String(stderr ?? "") };
   } finally {
-    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+    remove();
   }
 }

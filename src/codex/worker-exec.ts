@@ -1,4 +1,4 @@
-import { realpathSync, rmSync, writeFileSync } from "node:fs";
+import { realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "shell-quote";
 import type { Pair } from "../domain/pairs.ts";
@@ -28,7 +28,7 @@ export interface WorkerRequest
  */
 export async function runWorkerExec(request: WorkerRequest): Promise<ExecResult> {
   const { pair, provider, key, project, permissions, input, timeoutMs, signal } = request;
-  const home = makeCallFolder();
+  const { path: home, remove } = makeCallFolder();
   const file = (name: string, value: object): string => {
     writeFileSync(join(home, name), JSON.stringify(value));
     return join(home, name);
@@ -50,14 +50,14 @@ export async function runWorkerExec(request: WorkerRequest): Promise<ExecResult>
         model_reasoning_effort: pair.effort,
         model_catalog_json: catalog,
       },
-      ...{ input, timeoutMs, signal, cwd: project, scratch: home },
+      ...{ input, timeoutMs, signal, cwd: project },
       env: { ...environmentFor(home), [provider.keyVariable]: key },
       onToolCall: request.onToolCall,
       onEvent: (event) => report(event, request),
     });
     return { ...result, error: namingOriginals(result.error, originals) };
   } finally {
-    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+    remove();
   }
 }
 

@@ -1,7 +1,8 @@
-import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { codexLauncher } from "../codex/binary.ts";
+import { afterOwnDeath } from "../system/janitor.ts";
 
 /** An exit code, or the signal that ended the process. */
 export type Ending = number | NodeJS.Signals;
@@ -48,15 +49,6 @@ export function fallBack(args: string[], cause: string): Promise<Ending> {
 
 export const cannotHonour = (flag: string): string => `cannot route with ${flag}`;
 
-/**
- * Ends the child and removes the folder if this process is killed outright, which it cannot see.
- * A shell waits for our end of a pipe to close. The returned function dismisses it.
- */
-export function watchOver(child: ChildProcess, folder = ""): () => void {
-  if (process.platform === "win32" || !child.pid) return () => {};
-  const script = 'read _; kill "$1"; [ -z "$2" ] || rm -rf "$2"';
-  const options: SpawnOptions = { stdio: ["pipe", "ignore", "ignore"], detached: true };
-  const watcher = spawn("/bin/sh", ["-c", script, "tokenx", String(child.pid), folder], options);
-  watcher.on("error", () => {});
-  return () => void watcher.kill("SIGKILL");
-}
+/** Ends the child and removes the folder if this process is killed outright. */
+export const watchOver = (child: ChildProcess, folder = ""): (() => void) =>
+  afterOwnDeath('kill "$1"; [ -z "$2" ] || rm -rf -- "$2"', String(child.pid), folder);

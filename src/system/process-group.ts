@@ -3,8 +3,6 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 export interface GroupOptions {
   cwd?: string | undefined;
   env?: NodeJS.ProcessEnv | undefined;
-  /** A folder to remove if this process dies before it can do so itself. */
-  scratch?: string | undefined;
 }
 
 export interface ProcessGroup {
@@ -14,20 +12,16 @@ export interface ProcessGroup {
 }
 
 // The read ends only when our side of descriptor 3 closes, as it does even on SIGKILL.
-const WATCHDOG = `(read -r _ <&3; kill -9 $$; [ -z "$0" ] || rm -rf -- "$0"; kill -9 0) <&- >&- 2>&- &
+const WATCHDOG = `(read -r _ <&3; kill -9 0) <&- >&- 2>&- &
 exec "$@" 3<&-`;
 
 /** Starts a program in a process group of its own, which cannot outlive this process. */
-export function spawnGroup(
-  program: string,
-  args: string[],
-  { scratch = "", ...options }: GroupOptions,
-): ProcessGroup {
+export function spawnGroup(program: string, args: string[], options: GroupOptions): ProcessGroup {
   const windows = process.platform === "win32";
   const child = (
     windows
       ? spawn(program, args, { ...options, windowsHide: true })
-      : spawn("/bin/sh", ["-c", WATCHDOG, scratch, program, ...args], {
+      : spawn("/bin/sh", ["-c", WATCHDOG, "sh", program, ...args], {
           ...options,
           detached: true,
           stdio: ["pipe", "pipe", "pipe", "pipe"],

@@ -248,7 +248,8 @@ test.runIf(existsSync("/proc"))(
       const children = tasks.map((task) =>
         readFileSync(`/proc/${pid}/task/${task}/children`, "utf8"),
       );
-      seen = readFileSync(`/proc/${children.join("").trim()}/cmdline`, "utf8");
+      const pids = children.join("").trim().split(" ");
+      seen = pids.map((child) => readFileSync(`/proc/${child}/cmdline`, "utf8")).join();
       written = filesOf(world)
         .map((path) => readFileSync(path, "latin1"))
         .join();

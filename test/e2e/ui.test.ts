@@ -186,8 +186,11 @@ test("resume --last and the picker keep to this folder, and a new folder asks fo
   mkdirSync(other);
   const elsewhere = await openCodex(world, [], { cwd: other });
   await elsewhere.shows(/Trust this folder/);
-  await elsewhere.press("Enter");
-  await elsewhere.shows(/GPT-6.2-Sol/);
+  // Codex drops keys that come just as this prompt appears.
+  await until(async () => {
+    await elsewhere.press("Enter");
+    return /GPT-6.2-Sol/.test(await elsewhere.screen());
+  });
   await elsewhere.type(TYPO);
   await elsewhere.shows(/Worked for/);
 

@@ -72,3 +72,12 @@ test("no path that passes lets a write land outside the allowed folder", () => {
   }
   expect(written).toBeGreaterThan(20);
 });
+
+test("no text around a header hides its path", () => {
+  const noise = fc.string({ unit: fc.constantFrom(..."*+-@ \t\r\n\u2028:", "*** Add File: ") });
+  fc.assert(
+    fc.property(noise, noise, (before, after) => {
+      expect(patchPaths(`${before}\n*** Move to: theirs/a\n${after}`)).toContain("theirs/a");
+    }),
+  );
+});

@@ -19,6 +19,9 @@ const SAID_ALOUD = new Set<ReasonCode>([
 const CAUSES_OF_NO_PLAN =
   /^(pinned|sensitive|plan_\w*invalid|classifier_(off|timeout|failed|malformed))$/;
 
+/** The relay knows the hook's notice by these words, so both take them from here. */
+export const UNROUTED = "TokenX left this prompt unrouted";
+
 export const describePair = ({ pair, route, floor }: Decision): string =>
   `${formatPair(pair)} (${floor && route === "deep" ? `${route}: ${floor}` : route})`;
 

@@ -24,6 +24,12 @@ export const KNOWN_SLUGS: Record<Family, string> = {
 export const findModel = (catalog: Catalog, slug: string): CatalogModel | undefined =>
   catalog.find((model) => model.slug === slug);
 
+/** Fills in the model's default effort. It stays empty for a model that the catalog lacks. */
+export const completePair = ({ model, effort }: ModelChoice, catalog: Catalog): Pair => ({
+  model,
+  effort: effort || (findModel(catalog, model)?.defaultEffort ?? ""),
+});
+
 export function newestOfFamily(catalog: Catalog, family: Family): CatalogModel | undefined {
   return catalog
     .filter((model) => model.listed && familyOf(model.slug) === family)

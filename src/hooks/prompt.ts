@@ -5,9 +5,9 @@ import { type HookEvent, type HookResult, subthreadOf } from "../codex/hook-wire
 import { isRootThread, readEffort, readThreadMeta } from "../codex/transcripts.ts";
 import { loadConfig } from "../config/load.ts";
 import { asksForAgents } from "../decision/local.ts";
-import { composeNotice } from "../decision/notice.ts";
+import { composeNotice, UNROUTED } from "../decision/notice.ts";
 import { decideTurn, steerTurn, type TurnRequest } from "../decision/turn.ts";
-import { findModel } from "../domain/catalog.ts";
+import { completePair } from "../domain/catalog.ts";
 import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import type { Pair } from "../domain/pairs.ts";
 import { readBudget } from "../store/decisions.ts";
@@ -23,7 +23,7 @@ export async function onPrompt(event: HookEvent, signal?: AbortSignal): Promise<
   try {
     return await routePrompt(event, signal);
   } catch (error) {
-    return { notice: `TokenX left this prompt unrouted. ${await reportFailure(event, error)}` };
+    return { notice: `${UNROUTED}. ${await reportFailure(event, error)}` };
   }
 }
 
@@ -36,16 +36,14 @@ async function routePrompt(event: HookEvent, signal?: AbortSignal): Promise<Hook
   if (isReview(event)) return {};
   if (prompt.length > MAX_PROMPT_CHARS) {
     return {
-      notice: `TokenX left this prompt unrouted: it is over ${MAX_PROMPT_CHARS} characters.`,
+      notice: `${UNROUTED}: it is over ${MAX_PROMPT_CHARS} characters.`,
     };
   }
   const catalog = await catalogFor(model);
   if (!catalog) return {};
 
-  const current = (): Pair => ({
-    model,
-    effort: readEffort(event.transcript_path) ?? findModel(catalog, model)?.defaultEffort ?? "",
-  });
+  const current = (): Pair =>
+    completePair({ model, effort: readEffort(event.transcript_path) }, catalog);
   const request = { sessionId, turnId, prompt, config, catalog, current, signal };
   if (withStore((store) => readBudget(store, request))) return steer(request);
   const routed = takeLaunchersDecision(request) ? {} : await decideHere(request, model);

@@ -3,9 +3,9 @@ import { isOwnHook } from "../codex/install/definitions.ts";
 import { placedHooks, readHooksText } from "../codex/install/hooks-file.ts";
 import { loadConfig } from "../config/load.ts";
 import { marketOf } from "../decision/market.ts";
-import { composeNotice, describePair } from "../decision/notice.ts";
+import { composeNotice, describePair, UNROUTED } from "../decision/notice.ts";
 import { type DecidedTurn, decideTurn } from "../decision/turn.ts";
-import { type Catalog, findModel } from "../domain/catalog.ts";
+import { type Catalog, completePair } from "../domain/catalog.ts";
 import type { Decision } from "../domain/decision.ts";
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
@@ -84,8 +84,6 @@ export async function routeTurn(turn: LaunchedTurn): Promise<RoutedTurn | undefi
 /** Stands for a review that has no instructions of its own. */
 export const REVIEW_PROMPT = "Review the code changes in this branch and report what is wrong.";
 
-export const UNROUTED = "TokenX left this prompt unrouted";
-
 export function unroutedNotice(error: unknown): string {
   void log("launcher-failed", { code: errorCode(error) });
   return `${UNROUTED}. ${errorMessage(error)}`;
@@ -93,11 +91,6 @@ export function unroutedNotice(error: unknown): string {
 
 export const overLimit = (): TokenXError =>
   new TokenXError("too_large", `It is over ${MAX_PROMPT_CHARS} characters.`);
-
-export const completePair = ({ model, effort }: Pair, catalog: Catalog): Pair => ({
-  model,
-  effort: effort || (findModel(catalog, model)?.defaultEffort ?? ""),
-});
 
 function headlineOf(
   { decision, previous }: DecidedTurn,

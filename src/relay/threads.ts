@@ -1,12 +1,13 @@
 import { readContext } from "../codex/launch/context.ts";
 import type { OpenResult, Settings, ThreadParams } from "../codex/protocol.ts";
 import { pairAfter } from "../codex/protocol.ts";
+import { UNROUTED } from "../decision/notice.ts";
 import type { Pair } from "../domain/pairs.ts";
 import { saveChoice } from "../store/choices.ts";
 import { bindPending } from "../store/pending.ts";
 import { withStore } from "../store/store.ts";
 import type { Channel, Handlers } from "./channel.ts";
-import { type Cache, UNROUTED } from "./route-turn.ts";
+import type { Cache } from "./route-turn.ts";
 import type { StandIn } from "./stand-in.ts";
 import type { Tiers } from "./tier.ts";
 

@@ -8,18 +8,13 @@ import {
   type TurnParams,
   withPair,
 } from "../codex/protocol.ts";
+import { completePair } from "../domain/catalog.ts";
 import { type Pair, samePair } from "../domain/pairs.ts";
 import { dropPending } from "../store/pending.ts";
 import { withStore } from "../store/store.ts";
 import type { Handlers, Verdict } from "./channel.ts";
 import { holdCurrent } from "./picks.ts";
-import {
-  completePair,
-  type LaunchedTurn,
-  REVIEW_PROMPT,
-  routeTurn,
-  unroutedNotice,
-} from "./route-turn.ts";
+import { type LaunchedTurn, REVIEW_PROMPT, routeTurn, unroutedNotice } from "./route-turn.ts";
 import { HURRY, keepUiAlive } from "./stand-in.ts";
 import { applySettings, type Session, type Thread } from "./threads.ts";
 

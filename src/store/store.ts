@@ -17,8 +17,6 @@ export interface Store {
 
 export const storePath = (): string => statePath("state.db");
 
-export const storeExists = (): boolean => inodeOf(storePath()) !== undefined;
-
 /**
  * Runs synchronous work on the store, creating it if need be. A corrupt store is set aside and
  * the call throws `store_reset`; the next call finds a new store.

@@ -43,13 +43,6 @@ export function lastTurn(store: Store, sessionId: string): TurnRecord | undefine
   return row && toRecord(row);
 }
 
-export function sessionTurns(store: Store, sessionId: string): TurnRecord[] {
-  return store
-    .sql<Row>("SELECT * FROM turns WHERE session = ? ORDER BY id")
-    .all(store.key(sessionId))
-    .map(toRecord);
-}
-
 type Row = Omit<TurnRecord, "pair" | "reasons" | "applied" | "turnId"> & {
   id: number;
   turn: string;

@@ -28,7 +28,8 @@ const EMPTY_FILE = "{\n}\n";
 
 /** Registers the hooks, the server and the skills, and trusts exactly those hooks. */
 export async function register(server: AppServer): Promise<number> {
-  const text = readHooksText()?.trim() ? (readHooksText() ?? "") : EMPTY_FILE;
+  const found = readHooksText();
+  const text = found?.trim() ? found : EMPTY_FILE;
   const isFirst = !placedHooks(text).some(({ handler }) => isOwnHook(handler));
   const { model_providers: providers = {} } = await readUserSettings(server);
   requireFreeSkillNames();

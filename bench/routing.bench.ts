@@ -5,9 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { defaultConfig } from "../src/config/schema.ts";
-import { assessPrompt } from "../src/routing/assess.ts";
-import type { Kind } from "../src/routing/scorer/kinds.ts";
-import { decodeWeights, type Weights } from "../src/routing/scorer/weights.ts";
+import { assessPrompt } from "../src/prompt/assess.ts";
+import type { Kind } from "../src/prompt/scorer/kinds.ts";
+import { decodeWeights, type Weights } from "../src/prompt/scorer/weights.ts";
 import { readCorpus } from "../training/corpus.ts";
 import { fit } from "../training/fit.ts";
 import { MEASURES, measure, type Outcome } from "../training/measures.ts";
@@ -133,7 +133,7 @@ async function startUpCost(): Promise<void> {
     });
   const plugins = [{ name: "data-beside-the-bundle", setup }];
   try {
-    const entryPoints = ["src/routing/assess.ts"];
+    const entryPoints = ["src/prompt/assess.ts"];
     await build({ entryPoints, outfile, bundle: true, minify: true, platform: "node", plugins });
     const script = `const now = () => Number(process.hrtime.bigint()) / 1e6, start = now();
       const { assessPrompt } = require(process.argv[1]), loaded = now();

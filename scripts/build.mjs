@@ -3,13 +3,13 @@ import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { writeBytecode } from "../bin/bundle.js";
 
-// Each file in src/entries is a bundle of its own, so that a command parses only the code it runs.
-const entryPoints = readdirSync("src/entries").map((file) => `src/entries/${file}`);
+// Each file in src/main is a bundle of its own, so that a command parses only the code it runs.
+const entryPoints = readdirSync("src/main").map((file) => `src/main/${file}`);
 
 const lazyEntries = {
   name: "lazy-entries",
   setup(bundler) {
-    bundler.onResolve({ filter: /\/entries\/[\w-]+\.ts$/ }, ({ path, kind }) =>
+    bundler.onResolve({ filter: /\/main\/[\w-]+\.ts$/ }, ({ path, kind }) =>
       kind === "dynamic-import"
         ? { path: `./${basename(path, ".ts")}.cjs`, external: true }
         : undefined,

@@ -1,4 +1,4 @@
-import { HEADER, type StoredTable } from "../src/routing/text/phrases.ts";
+import { HEADER, type StoredTable } from "../src/prompt/text/phrases.ts";
 
 interface State {
   tags: number;
@@ -7,7 +7,7 @@ interface State {
   at?: number;
 }
 
-/** Packs phrases and their tags into the table that src/routing/text/phrases.ts walks. */
+/** Packs phrases and their tags into the table that src/prompt/text/phrases.ts walks. */
 export function packPhrases(phrases: Map<string, Set<string>>): StoredTable {
   const listOf = (phrase: string) => [...(phrases.get(phrase) ?? [])].join(" ");
   const lists = [...new Set(["", ...[...phrases.keys()].map(listOf)])];

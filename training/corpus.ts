@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { KINDS, type Kind } from "../src/routing/scorer/kinds.ts";
+import { KINDS, type Kind } from "../src/prompt/scorer/kinds.ts";
 
 export interface Example {
   kind: Kind;

@@ -1,15 +1,15 @@
 import { ROUTES } from "../src/domain/routes.ts";
-import { readPrompt } from "../src/routing/reading.ts";
-import { extractFeatures, type FeatureGroup, groupValue } from "../src/routing/scorer/features.ts";
-import { KINDS } from "../src/routing/scorer/kinds.ts";
-import { softmax } from "../src/routing/scorer/score.ts";
+import { readPrompt } from "../src/prompt/reading.ts";
+import { extractFeatures, type FeatureGroup, groupValue } from "../src/prompt/scorer/features.ts";
+import { KINDS } from "../src/prompt/scorer/kinds.ts";
+import { softmax } from "../src/prompt/scorer/score.ts";
 import {
   findSlot,
   markOf,
   SLOTS,
   type StoredWeights,
   WEIGHTS_PER_SLOT,
-} from "../src/routing/scorer/weights.ts";
+} from "../src/prompt/scorer/weights.ts";
 import type { Example } from "./corpus.ts";
 
 const SEED = 1;

@@ -1,5 +1,5 @@
-import type { Assessment } from "../src/routing/assessment.ts";
-import type { Kind } from "../src/routing/scorer/kinds.ts";
+import type { Assessment } from "../src/prompt/assessment.ts";
+import type { Kind } from "../src/prompt/scorer/kinds.ts";
 
 export interface Outcome {
   label: Kind;

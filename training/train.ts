@@ -4,7 +4,7 @@ import { compileVocabulary } from "./vocabulary.ts";
 
 const save = (name: string, value: unknown) =>
   writeFileSync(
-    new URL(`../src/routing/${name}.generated.json`, import.meta.url),
+    new URL(`../data/${name}.generated.json`, import.meta.url),
     `${JSON.stringify(value)}\n`,
   );
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { SYMBOLS } from "../src/routing/controls/symbols.ts";
-import { CUES } from "../src/routing/text/cue-names.ts";
-import type { StoredTable } from "../src/routing/text/phrases.ts";
-import { isNumber, toWords } from "../src/routing/text/words.ts";
+import { SYMBOLS } from "../src/prompt/controls/symbols.ts";
+import { CUES } from "../src/prompt/text/cue-names.ts";
+import type { StoredTable } from "../src/prompt/text/phrases.ts";
+import { isNumber, toWords } from "../src/prompt/text/words.ts";
 import { packPhrases } from "./automaton.ts";
 
 const FOLDER = new URL("vocabulary/", import.meta.url);

@@ -1,11 +1,11 @@
 import { defaultConfig } from "../../src/config/schema.ts";
-import { marketOf } from "../../src/decision/market.ts";
 import type { Catalog } from "../../src/domain/catalog.ts";
 import { KNOWN_SLUGS } from "../../src/domain/catalog.ts";
 import type { Decision } from "../../src/domain/decision.ts";
 import { EFFORTS, type Pair, samePair } from "../../src/domain/pairs.ts";
 import { CACHE_LIFETIME_MS, costUsd, type Price, priceOf } from "../../src/domain/prices.ts";
 import type { Route } from "../../src/domain/routes.ts";
+import { marketOf } from "../../src/router/market.ts";
 import {
   type Carried,
   COMPACTED_TOKENS,
@@ -14,7 +14,7 @@ import {
   SWITCH_TOKENS,
   settleSwitch,
   typicalWork,
-} from "../../src/routing/switch-cost.ts";
+} from "../../src/router/switch-cost.ts";
 import { RECENT_TURNS } from "../../src/store/recent-routes.ts";
 
 export interface Scenario {

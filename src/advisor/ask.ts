@@ -1,4 +1,4 @@
-import type { IsolatedFailure, IsolatedResult } from "../codex/isolated-call.ts";
+import type { IsolatedFailure, IsolatedResult } from "../codex/exec/isolated-call.ts";
 import type { Config } from "../config/schema.ts";
 import { errorMessage } from "../domain/errors.ts";
 import type { Pair } from "../domain/pairs.ts";
@@ -68,7 +68,7 @@ async function call(
   { config, signal }: AskingTurn,
 ): Promise<IsolatedResult> {
   try {
-    const { isolatedCall } = await import("../entries/isolated-call.ts");
+    const { isolatedCall } = await import("../main/isolated-call.ts");
     return await isolatedCall({
       pair,
       instructions: instructionsFor(maxTokens),

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { TokenXError } from "../domain/errors.ts";
 import { validate } from "../domain/validate.ts";
-import { holdsSecret } from "../routing/secrets.ts";
+import { holdsSecret } from "../prompt/secrets.ts";
 
 export const MAX_EVIDENCE_CHARS = 24_000;
 export const MAX_FIELD_CHARS = 4_000;

@@ -1,7 +1,7 @@
 import type { HookResult } from "../codex/hook-wire.ts";
-import { excerpt } from "../contracts/excerpt.ts";
-import { quoteText } from "../contracts/quote.ts";
-import { holdsSecret } from "../routing/secrets.ts";
+import { excerpt } from "../prompt/excerpt.ts";
+import { quoteText } from "../prompt/quote.ts";
+import { holdsSecret } from "../prompt/secrets.ts";
 import { initialEvents } from "../store/advisor-events.ts";
 import { withStore } from "../store/store.ts";
 import { type AskingTurn, askSol } from "./ask.ts";

@@ -1,4 +1,4 @@
-import { quoteText } from "../contracts/quote.ts";
+import { quoteText } from "../prompt/quote.ts";
 
 /** Codex's own estimate. */
 const BYTES_PER_TOKEN = 4;

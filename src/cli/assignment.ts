@@ -1,8 +1,8 @@
 import { isatty } from "node:tty";
 import type { Command } from "commander";
-import { composePrompt } from "../contracts/compose.ts";
-import { parseAssignment } from "../contracts/job.ts";
-import { childWorker } from "../contracts/matrix.ts";
+import { composePrompt } from "../agents/contract/compose.ts";
+import { parseAssignment } from "../agents/contract/job.ts";
+import { childWorker } from "../agents/matrix.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
 import { ROLE_RIGHTS, ROLES } from "../domain/roles.ts";
 import { parseJson } from "../system/json.ts";

@@ -2,15 +2,15 @@ import { isatty } from "node:tty";
 import * as z from "zod/mini";
 import { peekCatalog } from "../codex/catalog.ts";
 import { loadConfig } from "../config/load.ts";
-import { decide, type Outcome } from "../decision/decide.ts";
-import { explainDecision } from "../decision/explain.ts";
-import { readPrompt, type Situation } from "../decision/reading.ts";
 import { errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_EVENT_BYTES, MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { formatPair } from "../domain/pairs.ts";
 import { validate } from "../domain/validate.ts";
+import { explainDecision } from "../router/explain.ts";
+import { readPrompt, type Situation } from "../router/reading.ts";
 import { parseJson } from "../system/json.ts";
 import { readStdin, stdinLines, writeStdout } from "../system/stdio.ts";
+import { decide, type Outcome } from "../turn/decide.ts";
 import type { RouteOptions } from "./route.ts";
 
 type Router = (prompt: string) => Promise<Outcome>;

@@ -14,5 +14,5 @@ export function addEval(program: Command): void {
     .option("--list", "list the tasks, and send nothing")
     .option("--json", "print JSON, with every run")
     .addHelpText("after", examples("tokenx eval --list", "tokenx eval --agent flash --repeats 5"))
-    .action(async (flags: object) => (await import("../entries/eval.ts")).runEval(flags));
+    .action(async (flags: object) => (await import("../main/eval.ts")).runEval(flags));
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { explainAdvisor } from "../advisor/explain.ts";
-import { explainDecision } from "../decision/explain.ts";
 import { formatPair } from "../domain/pairs.ts";
+import { explainDecision } from "../router/explain.ts";
 import { readChoices } from "../store/choices.ts";
 import { readStore, type Store } from "../store/store.ts";
 import { lastTurn } from "../store/turns.ts";

@@ -12,9 +12,9 @@ export function addHook(program: Command): void {
         `echo '{"hook_event_name":"UserPromptSubmit","session_id":"s","turn_id":"t","model":"gpt-6.2-sol","prompt":"fix the typo"}' | tokenx hook`,
       ),
     )
-    .action(async () => void (await import("../entries/hook.ts")));
+    .action(async () => void (await import("../main/hook.ts")));
   program
     .command("mcp", { hidden: true })
     .description("the resident server, which Codex starts")
-    .action(async () => void (await import("../entries/mcp.ts")));
+    .action(async () => void (await import("../main/mcp.ts")));
 }

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import { setPairThroughDaemon } from "../codex/app-server/daemon.ts";
 import { loadCatalog } from "../codex/catalog.ts";
-import { setPairThroughDaemon } from "../codex/daemon.ts";
 import { loadConfig } from "../config/load.ts";
-import { resolveChoice } from "../decision/choice.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { formatPair } from "../domain/pairs.ts";
+import { resolveChoice } from "../router/choice.ts";
 import { clearChoices, saveChoice } from "../store/choices.ts";
 import { examples } from "./help.ts";
 import {

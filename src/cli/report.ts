@@ -30,8 +30,8 @@ export function addReport(program: Command): void {
     )
     .action(async (flags: ReportFlags & { whatIf?: boolean }) => {
       const { runReport } = flags.whatIf
-        ? await import("../entries/report-what-if.ts")
-        : await import("../entries/report.ts");
+        ? await import("../main/report-what-if.ts")
+        : await import("../main/report.ts");
       await runReport(flags);
     });
 }

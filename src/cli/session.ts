@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from "commander";
-import { latestThreadIn } from "../codex/latest-thread.ts";
+import { latestThreadIn } from "../codex/transcript/latest-thread.ts";
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { type Store, withStore } from "../store/store.ts";
 

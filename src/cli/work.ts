@@ -27,6 +27,6 @@ ${examples(
 )}`,
     )
     .action(async (task: string | undefined, options: object) =>
-      (await import("../entries/work.ts")).runWork({ task, ...toFields(options) }),
+      (await import("../main/work.ts")).runWork({ task, ...toFields(options) }),
     );
 }

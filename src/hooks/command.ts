@@ -56,4 +56,4 @@ async function handle(event: HookEvent): Promise<HookResult> {
 
 // The router and the shell parser stay out of the bundle that every spawn waits for.
 const asResident = async (event: HookEvent): Promise<HookResult> =>
-  (await import("../entries/resident.ts")).onResidentEvent(event);
+  (await import("../main/resident.ts")).onResidentEvent(event);

@@ -1,3 +1,5 @@
+import { type Denial, denialForModel, denialForUser } from "../agents/denials.ts";
+import { type GuardState, judgeRestart, judgeSpawn } from "../agents/guard.ts";
 import { catalogFor } from "../codex/catalog.ts";
 import {
   type HookEvent,
@@ -15,8 +17,6 @@ import {
   targetOf,
 } from "../codex/spawn-tool.ts";
 import { loadConfig } from "../config/load.ts";
-import { type Denial, denialForModel, denialForUser } from "../dispatch/denials.ts";
-import { type GuardState, judgeRestart, judgeSpawn } from "../dispatch/guard.ts";
 import type { Child } from "../domain/decision.ts";
 import { readChildren, saveChild } from "../store/children.ts";
 import { readChoices } from "../store/choices.ts";

@@ -1,5 +1,5 @@
 import type { HookEvent, HookResult } from "../codex/hook-wire.ts";
-import { readThreadMeta } from "../codex/transcripts.ts";
+import { readThreadMeta } from "../codex/transcript/window.ts";
 import { loadConfig } from "../config/load.ts";
 import { inheritPin } from "../store/choices.ts";
 import { expireOldRows, forgetSession } from "../store/lifetimes.ts";

@@ -1,13 +1,13 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
+import { contractOf, matchClaim, STRAY_CONTRACT } from "../agents/binding.ts";
+import { newChild } from "../agents/guard.ts";
+import { READ_ONLY } from "../agents/scope.ts";
 import { catalogFor } from "../codex/catalog.ts";
 import type { HookEvent, HookResult } from "../codex/hook-wire.ts";
 import { firstLine, targetOf } from "../codex/spawn-tool.ts";
-import { readThreadMeta } from "../codex/transcripts.ts";
+import { readThreadMeta } from "../codex/transcript/window.ts";
 import { loadConfig } from "../config/load.ts";
-import { contractOf, matchClaim, STRAY_CONTRACT } from "../dispatch/binding.ts";
-import { newChild } from "../dispatch/guard.ts";
-import { READ_ONLY } from "../dispatch/scope.ts";
 import type { Child } from "../domain/decision.ts";
 import { childOfAgent, readChildren, removeChild, saveChild } from "../store/children.ts";
 import { type Store, withStore } from "../store/store.ts";

@@ -1,3 +1,5 @@
+import { patchFault, READ_ONLY, type Rights } from "../agents/scope.ts";
+import { shellFault } from "../agents/shell/read-only.ts";
 import { catalogFor } from "../codex/catalog.ts";
 import {
   type HookEvent,
@@ -8,10 +10,8 @@ import {
 } from "../codex/hook-wire.ts";
 import { patchPaths } from "../codex/patch.ts";
 import { targetOf } from "../codex/spawn-tool.ts";
-import { isSpawnedThread, readThreadMeta } from "../codex/transcripts.ts";
+import { isSpawnedThread, readThreadMeta } from "../codex/transcript/window.ts";
 import { loadConfig } from "../config/load.ts";
-import { patchFault, READ_ONLY, type Rights } from "../dispatch/scope.ts";
-import { shellFault } from "../dispatch/shell/read-only.ts";
 import { errorCode } from "../domain/errors.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
 import { childOfAgent, readChildren, saveChild } from "../store/children.ts";

@@ -1,8 +1,8 @@
-import { listTranscripts, type Unreadable } from "../codex/usage/files.ts";
-import { type Keyer, saltedKeyer } from "../codex/usage/keys.ts";
-import { createScanner, type Scan } from "../codex/usage/scan.ts";
 import { errorCode } from "../domain/errors.ts";
 import { readUsageIndex, writeUsageIndex } from "../store/usage-index.ts";
+import { listTranscripts, type Unreadable } from "../usage/files.ts";
+import { type Keyer, saltedKeyer } from "../usage/keys.ts";
+import { createScanner, type Scan } from "../usage/scan.ts";
 import { INDEX_FORMAT, pack, Transcript } from "./transcript.ts";
 
 export interface History {

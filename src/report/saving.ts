@@ -1,8 +1,8 @@
-import { readConfiguredPair } from "../codex/usage/configured-pair.ts";
 import { KNOWN_SLUGS } from "../domain/catalog.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { EFFORTS, effortRank, FAMILIES, type ModelChoice } from "../domain/pairs.ts";
 import { billFor, type PriceOverrides, priceOf } from "../domain/prices.ts";
+import { readConfiguredPair } from "../usage/configured-pair.ts";
 import { rounded, withoutSwitch } from "./spend.ts";
 import type { Part } from "./turns.ts";
 import type { Baseline, Saving } from "./types.ts";

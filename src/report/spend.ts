@@ -1,6 +1,6 @@
-import type { Span } from "../codex/usage/spans.ts";
 import type { Bill } from "../domain/prices.ts";
 import type { TokenUsage } from "../domain/usage.ts";
+import type { Span } from "../usage/spans.ts";
 import type { Spend } from "./types.ts";
 
 /** A running sum of spans and their bills. */

@@ -1,7 +1,7 @@
-import { readHeader } from "../codex/usage/header.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import type { ModelChoice } from "../domain/pairs.ts";
 import { billFor, type PriceOverrides } from "../domain/prices.ts";
+import { readHeader } from "../usage/header.ts";
 import { printable } from "./format.ts";
 import { entryOf } from "./groups.ts";
 import { includes, type Period } from "./period.ts";

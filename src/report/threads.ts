@@ -1,5 +1,5 @@
-import { readHeader } from "../codex/usage/header.ts";
 import { TokenXError } from "../domain/errors.ts";
+import { readHeader } from "../usage/header.ts";
 import type { History } from "./history.ts";
 import type { Transcript } from "./transcript.ts";
 

@@ -1,7 +1,7 @@
-import type { TranscriptFile } from "../codex/usage/files.ts";
-import type { TranscriptUsage } from "../codex/usage/scan.ts";
-import type { Span } from "../codex/usage/spans.ts";
 import { encodeVarints, VarintReader } from "../store/varints.ts";
+import type { TranscriptFile } from "../usage/files.ts";
+import type { TranscriptUsage } from "../usage/scan.ts";
+import type { Span } from "../usage/spans.ts";
 
 /** Raise it when the layout below changes, or the way that transcripts are counted. */
 export const INDEX_FORMAT = 1;

@@ -1,10 +1,10 @@
-import type { Keyer } from "../codex/usage/keys.ts";
-import type { Span } from "../codex/usage/spans.ts";
 import type { ModelChoice } from "../domain/pairs.ts";
 import { LONG_CONTEXT_TOKENS } from "../domain/prices.ts";
 import type { CallRecord } from "../store/calls.ts";
 import type { DecidedTurn } from "../store/ledger.ts";
 import { PENDING_TURN } from "../store/turns.ts";
+import type { Keyer } from "../usage/keys.ts";
+import type { Span } from "../usage/spans.ts";
 import { entryOf } from "./groups.ts";
 import type { ThreadLedger } from "./ledger.ts";
 import type { Thread } from "./threads.ts";

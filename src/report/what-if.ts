@@ -1,12 +1,12 @@
-import type { Scan } from "../codex/usage/scan.ts";
-import type { Span } from "../codex/usage/spans.ts";
 import { type Catalog, findModel } from "../domain/catalog.ts";
 import type { Decision } from "../domain/decision.ts";
 import { formatPair, type Pair } from "../domain/pairs.ts";
 import { billFor, isOpenAiModel, type PriceOverrides } from "../domain/prices.ts";
 import { type Route, routeRank } from "../domain/routes.ts";
 import type { TokenUsage } from "../domain/usage.ts";
-import { SWITCH_TOKENS } from "../routing/switch-cost.ts";
+import { SWITCH_TOKENS } from "../router/switch-cost.ts";
+import type { Scan } from "../usage/scan.ts";
+import type { Span } from "../usage/spans.ts";
 import { entryOf } from "./groups.ts";
 import { includes, type Period } from "./period.ts";
 import { withEffort } from "./routing.ts";

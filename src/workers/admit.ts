@@ -1,13 +1,13 @@
+import { DENIALS } from "../agents/denials.ts";
+import { isExpired } from "../agents/guard.ts";
 import type { Config } from "../config/schema.ts";
-import type { Job } from "../contracts/worker-job.ts";
-import { DENIALS } from "../dispatch/denials.ts";
-import { isExpired } from "../dispatch/guard.ts";
 import { TokenXError } from "../domain/errors.ts";
-import { holdsSecret } from "../routing/secrets.ts";
+import { holdsSecret } from "../prompt/secrets.ts";
 import { readChoices } from "../store/choices.ts";
 import { readBudget, spendBudget } from "../store/decisions.ts";
 import { withStore } from "../store/store.ts";
 import type { TurnRef } from "../store/turns.ts";
+import type { Job } from "./contract/job.ts";
 import { holdsKey, KEY_VARIABLE, readKey } from "./key.ts";
 
 /** Throws unless the user has allowed workers and given them a key, which it returns. */

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
-import type { ExecResult } from "../codex/exec.ts";
-import { hiding } from "../codex/permissions.ts";
-import { causeOf, runWorkerExec } from "../codex/worker-exec.ts";
+import type { ExecResult } from "../codex/exec/run.ts";
 import type { CallOutcome, CallRequest, Workplace } from "./call.ts";
+import { causeOf, runWorkerExec } from "./exec.ts";
 import type { Failure } from "./failure.ts";
-import { hiddenFiles } from "./hidden-files.ts";
 import { KEY_VARIABLE } from "./key.ts";
+import { hiddenFiles } from "./sandbox/hidden-files.ts";
+import { hiding } from "./sandbox/permissions.ts";
 
 /** A real worker: its own `codex exec` on DeepSeek, with a shell in the project. */
 export async function callAgent(

@@ -1,10 +1,10 @@
-import type { Permissions } from "../codex/permissions.ts";
 import type { Config } from "../config/schema.ts";
-import type { Job } from "../contracts/worker-job.ts";
 import type { Pair } from "../domain/pairs.ts";
 import type { Policy } from "../domain/roles.ts";
 import type { TokenUsage } from "../domain/usage.ts";
+import type { Job } from "./contract/job.ts";
 import type { Failure } from "./failure.ts";
+import type { Permissions } from "./sandbox/permissions.ts";
 
 export interface Workplace {
   project: string;

@@ -1,8 +1,6 @@
 import { isatty } from "node:tty";
 import * as z from "zod/mini";
-import { permissionsFor, SANDBOX_MODES } from "../codex/permissions.ts";
 import { loadConfig } from "../config/load.ts";
-import { parseJob, parseStandaloneJob } from "../contracts/worker-job.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
 import { validate } from "../domain/validate.ts";
@@ -10,8 +8,10 @@ import { readTextFile } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { readStdin } from "../system/stdio.ts";
 import { refuseSecrets, requireWorkers } from "./admit.ts";
+import { parseJob, parseStandaloneJob } from "./contract/job.ts";
 import { INTERRUPTED_EXIT_CODE, onInterrupt } from "./interrupt.ts";
 import { type JobResult, runJob } from "./run.ts";
+import { permissionsFor, SANDBOX_MODES } from "./sandbox/permissions.ts";
 import { formatFooter, formatResult, printable } from "./view.ts";
 
 const flagsSchema = z.looseObject({

@@ -1,10 +1,10 @@
-import { type Approval, approvalOf } from "../codex/approval.ts";
 import type { Caller } from "../codex/mcp-meta.ts";
-import { callerPermissions, canWrite, readOnly } from "../codex/permissions.ts";
-import { parseJob } from "../contracts/worker-job.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { claimPlace, refuseSecrets, requireWorkers } from "./admit.ts";
+import { parseJob } from "./contract/job.ts";
 import { type JobContext, runJob } from "./run.ts";
+import { type Approval, approvalOf } from "./sandbox/approval.ts";
+import { callerPermissions, canWrite, readOnly } from "./sandbox/permissions.ts";
 
 const WHY_READ_ONLY: Record<Approval, string | undefined> = {
   unasked: undefined,

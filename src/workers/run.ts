@@ -1,10 +1,5 @@
-import { canWrite, readOnly } from "../codex/permissions.ts";
+import { asList } from "../agents/contract/job.ts";
 import type { Config } from "../config/schema.ts";
-import { asList } from "../contracts/job.ts";
-import { type Malformed, type Report, readReply } from "../contracts/reply.ts";
-import { replySchema } from "../contracts/reply-schema.ts";
-import type { Job } from "../contracts/worker-job.ts";
-import { composeWorkerPrompt, type Means, type Variant } from "../contracts/worker-prompt.ts";
 import { errorCode } from "../domain/errors.ts";
 import { recordCall } from "../store/calls.ts";
 import { withStore } from "../store/store.ts";
@@ -13,8 +8,13 @@ import { log } from "../system/log.ts";
 import { callAgent } from "./agent.ts";
 import { type CallOutcome, type CallRequest, pairOf, type Workplace } from "./call.ts";
 import { type Changes, describeChanges } from "./changes.ts";
+import type { Job } from "./contract/job.ts";
+import { composeWorkerPrompt, type Means, type Variant } from "./contract/prompt.ts";
+import { type Malformed, type Report, readReply } from "./contract/reply.ts";
+import { replySchema } from "./contract/reply-schema.ts";
 import { describeFailure } from "./failure.ts";
 import { withoutKey } from "./key.ts";
+import { canWrite, readOnly } from "./sandbox/permissions.ts";
 
 export interface JobContext extends Pick<CallRequest, "key" | "signal" | "progress"> {
   config: Config;
@@ -83,7 +83,7 @@ const call = async (
 ): Promise<CallOutcome> =>
   workplace
     ? callAgent(request, workplace)
-    : (await import("../entries/standalone.ts")).callStandalone(request);
+    : (await import("../main/standalone.ts")).callStandalone(request);
 
 // The work is done and paid for, so a store that fails must not cost the caller its result.
 async function record(

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { bareSettings } from "../../src/codex/bare-settings.ts";
 import { configLayers } from "../../src/codex/config-layers.ts";
-import { runExec } from "../../src/codex/exec.ts";
+import { bareSettings } from "../../src/codex/exec/bare-settings.ts";
+import { runExec } from "../../src/codex/exec/run.ts";
 import { settingsArgs } from "../../src/codex/settings-args.ts";
 import { hang, say, shell, steps } from "../support/model-server.ts";
 import { createWorld } from "../support/world.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { FLASH_TUNING } from "../../src/contracts/wording.ts";
+import { FLASH_TUNING } from "../../src/agents/contract/wording.ts";
 import { applyPatch, command, createWorkersWorld, done, httpError } from "../support/deepseek.ts";
 import { say, steps } from "../support/model-server.ts";
 import { succeeded } from "../support/world.ts";

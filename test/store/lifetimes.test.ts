@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { newChild } from "../../src/agents/guard.ts";
 import { parseHookEvent } from "../../src/codex/hook-wire.ts";
-import { newChild } from "../../src/dispatch/guard.ts";
 import { onSessionEnd, onSessionStart } from "../../src/hooks/session.ts";
 import { readChildren, saveChild } from "../../src/store/children.ts";
 import { readChoices, saveChoice } from "../../src/store/choices.ts";

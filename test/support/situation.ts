@@ -1,8 +1,8 @@
 import { RELEASE_CATALOG } from "../../src/codex/catalog.ts";
 import { configSchema } from "../../src/config/schema.ts";
-import { refine } from "../../src/decision/decide.ts";
-import { decideFrom } from "../../src/decision/local.ts";
-import { readPrompt } from "../../src/decision/reading.ts";
+import { decideFrom } from "../../src/router/local.ts";
+import { readPrompt } from "../../src/router/reading.ts";
+import { refine } from "../../src/turn/decide.ts";
 
 export const situationOf = ({ config = {}, ...rest } = {}) => ({
   config: configSchema.parse(config),

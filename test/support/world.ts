@@ -2,7 +2,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { startAppServer } from "../../src/codex/app-server.ts";
+import { startAppServer } from "../../src/codex/app-server/process.ts";
 import { packagePath } from "../../src/system/paths.ts";
 import { startModelServer } from "./model-server.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { permissionSettings } from "../../src/codex/permission-settings.ts";
-import { callerPermissions, canWrite } from "../../src/codex/permissions.ts";
+import { permissionSettings } from "../../src/workers/sandbox/permission-settings.ts";
+import { callerPermissions, canWrite } from "../../src/workers/sandbox/permissions.ts";
 
 const of = (permissionProfile) =>
   callerPermissions({ "codex/sandbox-state": { permissionProfile } }, "/project");

@@ -1,15 +1,15 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import { composeBrief } from "../../contracts/compose.ts";
+import { composeBrief } from "../../agents/contract/compose.ts";
 import {
   asList,
   assignmentShape,
   parseAssignment,
   requireReactFields,
-} from "../../contracts/job.ts";
-import { isExpired } from "../../dispatch/guard.ts";
-import { findOverlap, inScope, WHOLE_PROJECT } from "../../dispatch/scope.ts";
+} from "../../agents/contract/job.ts";
+import { isExpired } from "../../agents/guard.ts";
+import { findOverlap, inScope, WHOLE_PROJECT } from "../../agents/scope.ts";
 import type { Child } from "../../domain/decision.ts";
 import { TokenXError } from "../../domain/errors.ts";
 import { isActive } from "../../hooks/children.ts";

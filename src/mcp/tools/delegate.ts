@@ -1,4 +1,4 @@
-import { jobSchema } from "../../contracts/worker-job.ts";
+import { jobSchema } from "../../workers/contract/job.ts";
 import type { Tool } from "../tool.ts";
 
 export const delegateTool: Tool = {
@@ -8,6 +8,5 @@ export const delegateTool: Tool = {
   input: jobSchema,
   readOnly: false,
   listed: (config) => config.workers.enabled,
-  call: async (args, context) =>
-    (await import("../../entries/delegate.ts")).delegate(args, context),
+  call: async (args, context) => (await import("../../main/delegate.ts")).delegate(args, context),
 };

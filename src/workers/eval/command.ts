@@ -1,12 +1,12 @@
 import * as z from "zod/mini";
 import { loadConfig } from "../../config/load.ts";
-import { AGENTS } from "../../contracts/worker-job.ts";
-import { VARIANTS } from "../../contracts/worker-prompt.ts";
 import { errorCode, errorMessage, TokenXError } from "../../domain/errors.ts";
 import { validate } from "../../domain/validate.ts";
 import { requireWorkers } from "../admit.ts";
+import { AGENTS } from "../contract/job.ts";
+import { VARIANTS } from "../contract/prompt.ts";
 import { INTERRUPTED_EXIT_CODE, onInterrupt } from "../interrupt.ts";
-import { sandboxFault } from "../sandbox-check.ts";
+import { sandboxFault } from "../sandbox/check.ts";
 import { printable } from "../view.ts";
 import { summarize } from "./summary.ts";
 import { TASKS } from "./tasks.ts";

@@ -1,5 +1,5 @@
-import { runSandboxed } from "../../codex/sandbox.ts";
 import type { JobRun } from "../run.ts";
+import { runSandboxed } from "../sandbox/run.ts";
 import type { EvalTask } from "./task.ts";
 
 /** Whatever a model wrote is applied and run inside Codex's sandbox only. */

@@ -1,5 +1,5 @@
-import { AGENTS, type Agent } from "../../contracts/worker-job.ts";
-import { VARIANTS, type Variant } from "../../contracts/worker-prompt.ts";
+import { AGENTS, type Agent } from "../contract/job.ts";
+import { VARIANTS, type Variant } from "../contract/prompt.ts";
 import type { Trial } from "./trial.ts";
 
 /** Means over a variant's runs. Rates go from 0 to 1; null stands where there is nothing to go on. */

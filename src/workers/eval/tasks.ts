@@ -1,4 +1,4 @@
-import { type Agent, type Job, parseJob } from "../../contracts/worker-job.ts";
+import { type Agent, type Job, parseJob } from "../contract/job.ts";
 import type { EvalTask } from "./task.ts";
 import { ANSWER_TASKS } from "./tasks/answers.ts";
 import { CAUSE_TASKS } from "./tasks/causes.ts";

@@ -1,11 +1,11 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { permissionsFor } from "../../codex/permissions.ts";
-import type { Agent } from "../../contracts/worker-job.ts";
-import type { Variant } from "../../contracts/worker-prompt.ts";
 import { TokenXError } from "../../domain/errors.ts";
+import type { Agent } from "../contract/job.ts";
+import type { Variant } from "../contract/prompt.ts";
 import { type JobContext, type JobRun, runJob } from "../run.ts";
+import { permissionsFor } from "../sandbox/permissions.ts";
 import { costOf } from "../view.ts";
 import { isCorrect } from "./grade.ts";
 import { BYSTANDERS, type EvalTask } from "./task.ts";

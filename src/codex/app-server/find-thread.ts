@@ -1,0 +1,39 @@
+import { codexBinary } from "../binary.ts";
+import { type CommandLine, serverArgs } from "../command-line.ts";
+import { type AppServer, startAppServer } from "./process.ts";
+import type { WireThread } from "./protocol.ts";
+
+/** A thread as `resume` and `fork` take it: by id or name, or else the latest, in a folder or any. */
+export interface ThreadQuery {
+  name?: string | undefined;
+  folder?: string | undefined;
+}
+
+const UUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
+
+/** Asks Codex's own index. Undefined when it has no such thread. */
+export async function findThread(
+  line: CommandLine,
+  query: ThreadQuery,
+): Promise<WireThread | undefined> {
+  const server = await startAppServer({ command: [codexBinary(), ...serverArgs(line)] });
+  return search(server, query).finally(server.close);
+}
+
+async function search(
+  server: AppServer,
+  { name, folder }: ThreadQuery,
+): Promise<WireThread | undefined> {
+  if (name && UUID.test(name)) {
+    const read = server.request<{ thread: WireThread }>("thread/read", { threadId: name });
+    return (await read.catch(() => undefined))?.thread;
+  }
+  const { data } = await server.request<{ data: WireThread[] }>("thread/list", {
+    cwd: folder,
+    searchTerm: name,
+    limit: name ? 100 : 1,
+    sortKey: "updated_at",
+    sourceKinds: ["cli", "vscode", "exec", "appServer", "unknown"],
+  });
+  return data.find((thread) => !name || thread.name === name);
+}

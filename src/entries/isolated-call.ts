@@ -1,1 +1,0 @@
-export { isolatedCall } from "../codex/isolated-call.ts";

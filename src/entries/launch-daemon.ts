@@ -1,1 +1,0 @@
-export { requestOverSocket } from "../codex/socket-request.ts";

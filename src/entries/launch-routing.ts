@@ -1,2 +1,0 @@
-export { runExec } from "../relay/exec.ts";
-export { createRouter } from "../relay/router.ts";

@@ -1,1 +1,0 @@
-export { launch } from "../relay/launch.ts";

@@ -1,2 +1,0 @@
-export { runDoctor } from "../cli/doctor/run.ts";
-export { install, uninstall, update } from "../cli/setup.ts";

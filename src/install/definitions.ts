@@ -1,0 +1,78 @@
+import { existsSync, readFileSync } from "node:fs";
+import { quote } from "shell-quote";
+import { codexBinary } from "../codex/binary.ts";
+import { MAX_WORKER_TIMEOUT_MS } from "../config/schema.ts";
+import { codexHome, packagePath } from "../system/paths.ts";
+
+export const SERVER_NAME = "tokenx";
+
+export interface HookHandler {
+  type?: string | undefined;
+  command?: string | undefined;
+  server?: string | undefined;
+}
+
+export type HookGroups = Record<string, { hooks: HookHandler[] }[]>;
+
+const scriptPath = (): string => packagePath("bin", "tokenx.js");
+
+/** TokenX's hooks. They name this Node outright, since a GUI starts Codex with a bare PATH. */
+export function ownHooks(): HookGroups {
+  const paths = [process.execPath, scriptPath()];
+  // PowerShell will not run a command that begins with a quoted path.
+  const tokenx =
+    process.platform === "win32" ? `cmd /d /c call "${paths.join('" "')}"` : quote(paths);
+  return JSON.parse(readFileSync(packagePath("hooks", "hooks.json"), "utf8"), (key, value) =>
+    key === "command" ? value.replace("{tokenx}", () => tokenx) : value,
+  );
+}
+
+/** True for a hook of any TokenX install, wherever that one lived. */
+export const isOwnHook = ({ server, command }: HookHandler): boolean =>
+  server === SERVER_NAME || /[\\/]bin[\\/]tokenx\.js["']? hook$/.test(command ?? "");
+
+export interface ProviderSettings {
+  env_key?: string;
+  env_http_headers?: Record<string, string>;
+}
+
+/** The resident server starts with an empty environment, and its own Codex calls need these. */
+const PASSED_VARIABLES =
+  `TOKENX_LAUNCH DEEPSEEK_API_KEY CODEX_API_KEY OPENAI_API_KEY OPENAI_BASE_URL
+  HTTPS_PROXY HTTP_PROXY ALL_PROXY NO_PROXY https_proxy http_proxy all_proxy no_proxy
+  CODEX_CA_CERTIFICATE SSL_CERT_FILE DBUS_SESSION_BUS_ADDRESS XDG_RUNTIME_DIR`.split(/\s+/);
+
+export const providerVariables = (providers: ProviderSettings[]): string[] =>
+  providers.flatMap(({ env_key, env_http_headers }) => [
+    ...(env_key ? [env_key] : []),
+    ...Object.values(env_http_headers ?? {}),
+  ]);
+
+export function serverSettings(providers: ProviderSettings[]): Record<string, unknown> {
+  const [command, ...args] = [...groupLeaver(), process.execPath, scriptPath(), "mcp"];
+  return {
+    command,
+    args,
+    env: { CODEX_HOME: codexHome(), TOKENX_CODEX: codexBinary() },
+    env_vars: [...new Set([...PASSED_VARIABLES, ...providerVariables(providers)])],
+    tool_timeout_sec: MAX_WORKER_TIMEOUT_MS / 1000 + 60,
+    // Otherwise Codex runs one job at a time.
+    supports_parallel_tool_calls: true,
+    // `workers.enabled` is the user's approval, and under `never` Codex could not ask for another.
+    tools: { delegate: { approval_mode: "approve" } },
+  };
+}
+
+const PERL = "/usr/bin/perl";
+
+// On Linux, Codex waits two seconds at exit for an MCP server's process group to empty, which it
+// never does: the dead server stays in it, unreaped. Node cannot change its group, but Perl can.
+const groupLeaver = (): string[] =>
+  process.platform === "linux" && existsSync(PERL)
+    ? [
+        PERL,
+        "-e",
+        "$p = fork; exit if $p eq 0; if ($p) { setpgrp $p, $p; setpgrp 0, $p; wait } exec @ARGV",
+        "--",
+      ]
+    : [];

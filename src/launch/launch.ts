@@ -1,0 +1,52 @@
+import { type CommandLine, findFlag, readCommandLine } from "../codex/command-line.ts";
+import { loadConfig } from "../config/load.ts";
+import { errorMessage } from "../domain/errors.ts";
+import { cannotHonour, type Ending, endAs, fallBack, runPlain, tell } from "./foreground.ts";
+import { serveStdio } from "./relay/stdio.ts";
+import {
+  namesSubcommand,
+  unsupportedInAppServer,
+  unsupportedInExec,
+  unsupportedInUi,
+} from "./support.ts";
+
+type Launcher = "codex" | "exec" | "app-server";
+
+/** Runs one of the launchers, and ends as Codex ended. */
+export async function launch(launcher: Launcher, rest: string[]): Promise<void> {
+  try {
+    endAs(await run(launcher, launcher === "codex" ? rest : [launcher, ...rest]));
+  } catch (error) {
+    tell(`tokenx: ${errorMessage(error)}`);
+    endAs(1);
+  }
+}
+
+async function run(launcher: Launcher, args: string[]): Promise<Ending> {
+  const line = readCommandLine(args);
+  if (findFlag(line, "help", "version") || !isEnabled()) return runPlain(args);
+  const unless = (flag: string | undefined, routed: (line: CommandLine) => Promise<Ending>) =>
+    flag ? fallBack(args, cannotHonour(flag)) : routed(line);
+
+  if (launcher === "app-server") {
+    const hasSubcommand = line.operands.length > 1 && !line.unknown;
+    return hasSubcommand ? runPlain(args) : unless(unsupportedInAppServer(line), serveStdio);
+  }
+  const [command, subcommand] = line.command.map(({ value }) => value);
+  if (subcommand === "help" || namesSubcommand(line)) return runPlain(args);
+  if (command !== "exec" && command !== "e") {
+    const { runInteractive } = await import("../main/launch-ui.ts");
+    return unless(unsupportedInUi(line), runInteractive);
+  }
+  const { runExec } = await import("../main/launch-routing.ts");
+  return unless(unsupportedInExec(line), runExec);
+}
+
+// A broken config must not keep Codex from starting; each turn's notice names the fault.
+function isEnabled(): boolean {
+  try {
+    return loadConfig().enabled;
+  } catch {
+    return true;
+  }
+}

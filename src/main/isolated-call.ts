@@ -1,0 +1,1 @@
+export { isolatedCall } from "../codex/exec/isolated-call.ts";

@@ -1,0 +1,1 @@
+export { requestOverSocket } from "../codex/app-server/socket-request.ts";

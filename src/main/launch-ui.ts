@@ -1,0 +1,1 @@
+export { runInteractive } from "../launch/ui/run.ts";

@@ -1,0 +1,103 @@
+import { CACHE_LIFETIME_MS, LONG_CONTEXT_TOKENS } from "../domain/prices.ts";
+import type { TokenUsage } from "../domain/usage.ts";
+
+export interface Turn {
+  /** Keys of the turn's id and of the id of the root's turn; the latter is 0 in older files. */
+  key: number;
+  rootKey: number;
+  at: number;
+  prompt?: string | undefined;
+}
+
+export interface Request {
+  at: number;
+  turn: Turn;
+  model: string;
+  /** Empty when the model's default was used, as is `tier`. */
+  effort: string;
+  tier: string;
+  usage: TokenUsage;
+  /** The size of the request, where `usage` may be the sum of several. */
+  contextTokens?: number;
+  /** How many compactions came before it. */
+  window: number;
+}
+
+/** A run of requests in one turn, at one rate, within one quarter of an hour. */
+export interface Span extends TokenUsage {
+  at: number;
+  turn: number;
+  rootTurn: number;
+  turnAt: number;
+  model: string;
+  effort: string;
+  tier: string;
+  longContext: boolean;
+  requests: number;
+  /** The first request followed a change of model, or a change of effort that emptied the cache. */
+  switched: boolean;
+  /** Tokens of the first request that the cache would have served, had nothing changed. */
+  reusableTokens: number;
+  /** Those of them that it did not serve. */
+  missedTokens: number;
+}
+
+// Every time zone is a whole number of these from UTC, so no span crosses anyone's midnight.
+const QUARTER_HOUR_MS = 15 * 60_000;
+
+/** Folds a thread's requests, given in order, into spans. */
+export class SpanList {
+  readonly spans: Span[] = [];
+  private previous: Request | undefined;
+
+  add(request: Request): void {
+    const { previous, spans } = this;
+    const span = spans.at(-1);
+    if (span && previous && continues(request, previous)) {
+      span.requests++;
+      span.inputTokens += request.usage.inputTokens;
+      span.cachedInputTokens += request.usage.cachedInputTokens;
+      span.cacheWriteTokens += request.usage.cacheWriteTokens;
+      span.outputTokens += request.usage.outputTokens;
+    } else spans.push(openSpan(request, previous));
+    this.previous = request;
+  }
+}
+
+const continues = (request: Request, previous: Request): boolean =>
+  request.turn === previous.turn &&
+  request.model === previous.model &&
+  request.effort === previous.effort &&
+  request.tier === previous.tier &&
+  isLong(request) === isLong(previous) &&
+  Math.floor(request.at / QUARTER_HOUR_MS) === Math.floor(previous.at / QUARTER_HOUR_MS);
+
+function openSpan(request: Request, previous: Request | undefined): Span {
+  const { at, turn, model, effort, tier, usage } = request;
+  const warm = previous?.window === request.window && at - previous.at < CACHE_LIFETIME_MS;
+  const reusableTokens = warm ? Math.min(contextOf(previous), contextOf(request)) : 0;
+  const missedTokens = Math.max(0, reusableTokens - usage.cachedInputTokens);
+  const emptied = missedTokens > reusableTokens / 2;
+  return {
+    at,
+    turn: turn.key,
+    rootTurn: turn.rootKey,
+    turnAt: turn.at || at,
+    model,
+    effort,
+    tier,
+    longContext: isLong(request),
+    requests: 1,
+    switched: !!previous && (model !== previous.model || (effort !== previous.effort && emptied)),
+    reusableTokens,
+    missedTokens,
+    inputTokens: usage.inputTokens,
+    cachedInputTokens: usage.cachedInputTokens,
+    cacheWriteTokens: usage.cacheWriteTokens,
+    outputTokens: usage.outputTokens,
+  };
+}
+
+const contextOf = (request: Request): number => request.contextTokens ?? request.usage.inputTokens;
+
+const isLong = (request: Request): boolean => contextOf(request) > LONG_CONTEXT_TOKENS;

@@ -1,0 +1,70 @@
+import { configLayers } from "../codex/config-layers.ts";
+import { bareSettings, featuresOff } from "../codex/exec/bare-settings.ts";
+import type { Settings } from "../codex/settings-args.ts";
+
+export interface Provider {
+  baseUrl: string;
+  /** The name of the variable that holds the key. */
+  keyVariable: string;
+}
+
+const FEATURES_OFF =
+  "sleep_tool view_image model_catalog_lookup incremental_tools unbounded_connection_retries";
+
+export const workerSettings = (provider: Provider, project: string): Settings => ({
+  ...bareSettings(configLayers(project)),
+  ...featuresOff(FEATURES_OFF),
+  model_provider: "tokenx_worker",
+  "model_providers.tokenx_worker": {
+    name: "DeepSeek",
+    base_url: provider.baseUrl,
+    env_key: provider.keyVariable,
+    wire_api: "responses",
+    request_max_retries: 1,
+    stream_max_retries: 2,
+    // The job's deadline is the only one.
+    stream_idle_timeout_ms: 86_400_000,
+  },
+  allow_login_shell: false,
+  // Without a shell level, bash takes Codex's socket for a remote login and runs .bashrc.
+  shell_environment_policy: { inherit: "core", set: { SHLVL: "1" } },
+  "analytics.enabled": false,
+});
+
+const INSTRUCTIONS =
+  "You work alone in a software project, and nobody can answer a question. Use exec_command to look and to run checks. Keep output small: scope each search, and read ranges of long files.";
+
+const PATCH_INSTRUCTIONS = `Edit files with apply_patch, using relative paths:
+*** Begin Patch
+*** Update File: path
+@@
+ unchanged line
+-old line
++new line
+*** Add File: path
++line
+*** Delete File: path
+*** End Patch`;
+
+/** Without an entry Codex would guess the context size and send its own long instructions. */
+export const workerCatalog = (model: string, effort: string, canPatch: boolean): object => ({
+  models: [
+    {
+      slug: model,
+      display_name: model,
+      base_instructions: canPatch ? `${INSTRUCTIONS}\n${PATCH_INSTRUCTIONS}` : INSTRUCTIONS,
+      supported_reasoning_levels: [{ effort, description: "" }],
+      default_reasoning_summary: "none",
+      shell_type: "unified_exec",
+      apply_patch_tool_type: canPatch ? "freeform" : null,
+      experimental_supported_tools: [],
+      input_modalities: ["text"],
+      context_window: 1_000_000,
+      truncation_policy: { mode: "tokens", limit: 10_000 },
+      support_verbosity: false,
+      supported_in_api: true,
+      visibility: "list",
+      priority: 0,
+    },
+  ],
+});

@@ -5,6 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { startAppServer } from "../../src/codex/app-server/process.ts";
 import { packagePath } from "../../src/system/paths.ts";
 import { startModelServer } from "./model-server.ts";
+import { providerTable, USERS } from "./users.ts";
 
 /** `TOKENX_TEST_CLI` runs the suite on an installed package. */
 export const TOKENX = process.env.TOKENX_TEST_CLI ?? packagePath("bin/tokenx.js");
@@ -19,36 +20,59 @@ export async function disposeWorlds() {
 
 /**
  * A fresh home, a trusted git project and a scripted model server, for the real Codex binary.
- * `world.script` maps a request's kind (root, child, review, isolated) to its script.
- * `toml` goes at the top of config.toml, `tables` at its end.
+ * `world.script` maps a request's kind (root, child, review, isolated) to its script, and
+ * `world.server` shows what arrived (see `startModelServer`).
+ *
+ * `user` is one of:
+ * - "chatgpt": a ChatGPT login on the built-in provider, over HTTPS and WebSocket.
+ * - "managed": the same on a business plan. `bundle: { config, requirements }` is the company's TOML.
+ * - "apiKey": the built-in provider with the key `API_KEY`.
+ * - "azure": a provider named Azure, whose key `API_KEY` is in AZURE_OPENAI_API_KEY.
+ * - "gateway": a provider `mock`, named `providerName`, with no key and no retries.
+ * All but the last have a workspace-write sandbox, no CODEX_HOME and Codex's own retries.
+ *
+ * With a login, `models` edits the list that the plan offers, `plan` names the plan, and
+ * `world.account` holds the tokens, their refreshes and the usage (see `createAccount`).
+ * `webSocket: false` makes the built-in provider fall back to POST.
+ * `toml` goes at the top of config.toml, `tables` at its end. `config` is TokenX's own.
+ * `linkedHome` makes ~/.codex a symlink. `world.addProvider(id)` starts a second provider.
  */
 export async function createWorld({
+  user = "gateway",
   install = true,
   config = {},
   toml = "",
   tables = "",
-  providerName = "mock",
   homeName = "home",
+  linkedHome = false,
+  ...userOptions
 } = {}) {
   // Not /tmp, which Codex's sandbox leaves writable.
   const root = fs.realpathSync(fs.mkdtempSync("/var/tmp/tx-"));
+  cleanups.push(() => fs.rmSync(root, { recursive: true, force: true, maxRetries: 10 }));
   const home = join(root, homeName);
   const codexHome = join(home, ".codex");
   const cwd = join(root, "project");
-  for (const folder of [codexHome, cwd]) fs.mkdirSync(folder, { recursive: true });
+  const realHome = linkedHome ? join(home, "dotfiles/codex") : codexHome;
+  for (const folder of [realHome, cwd]) fs.mkdirSync(folder, { recursive: true });
+  if (linkedHome) fs.symlinkSync("dotfiles/codex", codexHome);
   execFileSync("git", ["init", "-q", cwd]);
 
   const script = {};
-  const server = await startModelServer((request) => script[request.kind]?.(request));
-  cleanups.push(() => {
-    server.close();
-    fs.rmSync(root, { recursive: true, force: true, maxRetries: 10 });
+  const { server, account, ...own } = await USERS[user]({
+    ...userOptions,
+    root,
+    codexHome,
+    codex: CODEX,
+    script: (request) => script[request.kind]?.(request),
   });
+  cleanups.push(server.close);
+  const needsSandbox = user !== "gateway" && !/^(sandbox_mode|default_permissions) *=/m.test(toml);
   fs.writeFileSync(
     join(codexHome, "config.toml"),
     `${/^model *=/m.test(toml) ? "" : 'model = "gpt-6.2-sol"'}
 ${toml}
-model_provider = "mock"
+${own.toml}${needsSandbox ? '\nsandbox_mode = "workspace-write"' : ""}
 check_for_update_on_startup = false
 
 [analytics]
@@ -57,17 +81,11 @@ enabled = false
 [projects.${JSON.stringify(cwd)}]
 trust_level = "trusted"
 
-[model_providers.mock]
-name = "${providerName}"
-base_url = "${server.url}"
-wire_api = "responses"
-request_max_retries = 0
-stream_max_retries = 0
-${tables}`,
+${own.tables ?? ""}${tables}`,
   );
 
   const PATH = [dirname(CODEX), dirname(process.execPath), "/usr/bin", "/bin"].join(delimiter);
-  const env = { HOME: home, CODEX_HOME: codexHome, PATH, LANG: "C.UTF-8" };
+  const env = { HOME: home, PATH, LANG: "C.UTF-8", ...own.env };
   const run = (command, args, options = {}) =>
     runProcess(command, args, { cwd, ...options, env: { ...env, ...options.env } });
 
@@ -78,6 +96,7 @@ ${tables}`,
     cwd,
     env,
     server,
+    account,
     script,
     run,
     onDispose: (cleanup) => cleanups.push(cleanup),
@@ -95,6 +114,15 @@ ${tables}`,
         succeeded(await world.tokenx(["config", "set", key, text]));
       }
     },
+    /** Adds a provider to config.toml, and returns its server, which has a `script` of its own. */
+    async addProvider(id, { name = id, settings = "" } = {}) {
+      const script = {};
+      const other = await startModelServer((request) => script[request.kind]?.(request));
+      cleanups.push(other.close);
+      const table = providerTable(id, name, other.url, settings);
+      fs.appendFileSync(join(codexHome, "config.toml"), `\n${table}`);
+      return { ...other, script };
+    },
     /** Every byte in TokenX's own folder. */
     stateBytes: () =>
       fs
@@ -103,7 +131,7 @@ ${tables}`,
         .map((entry) => fs.readFileSync(join(entry.parentPath, entry.name), "latin1"))
         .join("\n"),
     /** The running processes that this world started, known by their home. Linux only. */
-    processes: () => processesOf(codexHome),
+    processes: () => processesOf(root),
     /** A copy of the package outside the checkout, which a test may damage. Returns its command. */
     copyPackage(copy) {
       for (const part of ["bin", "dist", "hooks", "skills", "package.json"]) {
@@ -138,13 +166,13 @@ export function succeeded(result) {
   return result;
 }
 
-function processesOf(codexHome) {
+function processesOf(root) {
   return fs.readdirSync("/proc").flatMap((pid) => {
     try {
       const [env, args] = ["environ", "cmdline"].map((name) =>
         fs.readFileSync(`/proc/${Number(pid)}/${name}`, "utf8").split("\0"),
       );
-      return env.some((pair) => pair.startsWith(`CODEX_HOME=${codexHome}`))
+      return env.some((pair) => pair.replace(/^CODEX_/, "").startsWith(`HOME=${root}/`))
         ? { pid: Number(pid), args: args.slice(0, -1) }
         : [];
     } catch {

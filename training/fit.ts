@@ -1,5 +1,5 @@
 import { ROUTES } from "../src/domain/routes.ts";
-import { readPrompt } from "../src/prompt/reading.ts";
+import { readPrompt } from "../src/prompt/parse.ts";
 import { extractFeatures, type FeatureGroup, groupValue } from "../src/prompt/scorer/features.ts";
 import { KINDS } from "../src/prompt/scorer/kinds.ts";
 import { softmax } from "../src/prompt/scorer/score.ts";

@@ -6,11 +6,11 @@ import { errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_EVENT_BYTES, MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { formatPair } from "../domain/pairs.ts";
 import { validate } from "../domain/validate.ts";
+import { decide, type Outcome } from "../router/decide.ts";
 import { explainDecision } from "../router/explain.ts";
-import { readPrompt, type Situation } from "../router/reading.ts";
+import { readPrompt, type Situation } from "../router/task.ts";
 import { parseJson } from "../system/json.ts";
 import { readStdin, stdinLines, writeStdout } from "../system/stdio.ts";
-import { decide, type Outcome } from "../turn/decide.ts";
 import type { RouteOptions } from "./route.ts";
 
 type Router = (prompt: string) => Promise<Outcome>;

@@ -2,10 +2,10 @@ import type { Config } from "../config/schema.ts";
 import { type Catalog, findModel } from "../domain/catalog.ts";
 import type { Route } from "../domain/routes.ts";
 import type { Router } from "../report/what-if.ts";
-import { decideFrom } from "../router/local.ts";
+import { decideFrom } from "../router/delegation.ts";
 import { marketOf } from "../router/market.ts";
-import { readPrompt, type Situation } from "../router/reading.ts";
 import { settleSwitch } from "../router/switch-cost.ts";
+import { readPrompt, type Situation } from "../router/task.ts";
 import { RECENT_TURNS } from "../store/recent-routes.ts";
 
 /** Decides a thread's prompts as a launcher would, with its state in memory and no classifier. */

@@ -1,7 +1,7 @@
 import { setPairThroughDaemon } from "../codex/app-server/daemon.ts";
 import { formatPair, type Pair, samePair } from "../domain/pairs.ts";
+import type { DecidedTurn } from "../turn/decide.ts";
 import { describePair } from "../turn/notice.ts";
-import type { DecidedTurn } from "../turn/turn.ts";
 
 interface Thread {
   sessionId: string;

@@ -18,9 +18,9 @@ import {
 } from "../codex/spawn-tool.ts";
 import { loadConfig } from "../config/load.ts";
 import type { Child } from "../domain/decision.ts";
+import { readBudget, spendBudget } from "../store/allowances.ts";
 import { readChildren, saveChild } from "../store/children.ts";
 import { readChoices } from "../store/choices.ts";
-import { readBudget, spendBudget } from "../store/decisions.ts";
 import { recordDenial } from "../store/denials.ts";
 import { type Store, withStore } from "../store/store.ts";
 import { findTarget, isActive, observed, unplannedName } from "./children.ts";

@@ -2,8 +2,8 @@ import type { HookEvent, HookResult } from "../codex/hook-wire.ts";
 import { readThreadMeta } from "../codex/transcript/window.ts";
 import { loadConfig } from "../config/load.ts";
 import { inheritPin } from "../store/choices.ts";
+import { hasPending } from "../store/handovers.ts";
 import { expireOldRows, forgetSession } from "../store/lifetimes.ts";
-import { hasPending } from "../store/pending.ts";
 import { withStore } from "../store/store.ts";
 
 export function onSessionStart(event: HookEvent): HookResult {

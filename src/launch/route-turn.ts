@@ -14,8 +14,8 @@ import { recentRoutes } from "../store/recent-routes.ts";
 import { withStore } from "../store/store.ts";
 import { PENDING_TURN } from "../store/turns.ts";
 import { log } from "../system/log.ts";
+import { type DecidedTurn, decideTurn } from "../turn/decide.ts";
 import { composeNotice, describePair, UNROUTED } from "../turn/notice.ts";
-import { type DecidedTurn, decideTurn } from "../turn/turn.ts";
 
 /** The thread's size, and the pair and time of its last request. */
 export interface Cache {

@@ -4,7 +4,7 @@ import { higherRoute, type Route } from "../domain/routes.ts";
 import type { Assessment, ThreadEvidence, UserRules } from "./assessment.ts";
 import { findFloors, tellsOfAttempts } from "./floors.ts";
 import { listsIndependentJobs } from "./jobs.ts";
-import { type Reading, readPrompt } from "./reading.ts";
+import { type Reading, readPrompt } from "./parse.ts";
 import { isReply } from "./scorer/features.ts";
 import { scoreReading } from "./scorer/score.ts";
 import { judge, type Verdict } from "./scorer/verdict.ts";

@@ -1,117 +1,76 @@
-import { checkPlan, type Proposal } from "../agents/plan.ts";
-import type { Decision, PlannedAssignment } from "../domain/decision.ts";
-import type { ReasonCode } from "../domain/reasons.ts";
-import { ROUTES, routeRank } from "../domain/routes.ts";
-import { asksForAgents, capOf, decideFrom } from "../router/local.ts";
-import type { Reading, Situation } from "../router/reading.ts";
-import type { Call } from "../store/calls.ts";
-import { type Classification, type ClassifierReply, classify } from "./classifier.ts";
+import { newChild } from "../agents/guard.ts";
+import type { Decision } from "../domain/decision.ts";
+import { decide, type Outcome } from "../router/decide.ts";
+import { banOf, statedCap } from "../router/delegation.ts";
+import { type Reading, readPrompt, type Situation } from "../router/task.ts";
+import { restrictBudget, saveBudget } from "../store/allowances.ts";
+import { recordCall } from "../store/calls.ts";
+import { saveChild } from "../store/children.ts";
+import { clearChoices, readChoices, saveChoice } from "../store/choices.ts";
+import { dropPending } from "../store/handovers.ts";
+import { type Store, withStore } from "../store/store.ts";
+import { lastTurn, PENDING_TURN, recordTurn, type TurnRef } from "../store/turns.ts";
+import { log } from "../system/log.ts";
+import { advertise } from "./advertise.ts";
 
-export interface Outcome {
-  decision: Decision;
-  plan: PlannedAssignment[];
-  needsClassifier: boolean;
-  refusals: string[];
-  /** The classifier's call, for the ledger. */
-  call?: Call | undefined;
+export interface TurnRequest extends TurnRef, Omit<Situation, "choices" | "previous"> {
+  prompt: string;
+  signal?: AbortSignal | undefined;
+  /** For a prompt whose plan could not be used. */
+  skipClassifier?: boolean | undefined;
+  /** A launcher's last word on the pair, such as staying on a warm model. */
+  settle?: (decision: Decision) => Decision;
 }
 
-/** The whole decision: the local rules, the classifier where it is needed and allowed, the plan. */
-export async function decide(
-  prompt: string,
-  reading: Reading,
-  situation: Situation,
-  { mayClassify, signal }: { mayClassify: boolean; signal?: AbortSignal | undefined },
-): Promise<Outcome> {
-  const local = decideFrom(reading, situation);
-  const needsClassifier = wantsClassifier(reading, local);
-  let classification: Classification | undefined;
-  if (needsClassifier) {
-    const agents = agentsInstruction(reading, local, situation);
-    classification = mayClassify
-      ? await classify(prompt, agents, situation.config, signal)
-      : { outcome: "classifier_off" };
-  }
-  const { outcome, call, refusal } = classification ?? {};
-  const refusals = refusal ? [...reading.refusals, refusal] : reading.refusals;
-  return { ...refine(reading, situation, local, outcome), needsClassifier, refusals, call };
+export interface DecidedTurn extends Pick<Outcome, "decision" | "refusals"> {
+  previous: Decision | undefined;
+  /** The plan as the model should hear it. */
+  context: string | undefined;
 }
 
-/** Applies the classifier's outcome, which can neither lower a floor nor undo a control. */
-export function refine(
-  reading: Reading,
-  situation: Situation,
-  local: Decision,
-  outcome: Classification["outcome"] | undefined,
-): Pick<Outcome, "decision" | "plan"> {
-  const reply = typeof outcome === "object" ? outcome : undefined;
-  const decision = reply ? rerouted(reading, situation, local, reply) : local;
-  const reasons: ReasonCode[] = typeof outcome === "string" ? [outcome] : [];
-  let plan: PlannedAssignment[] = [];
-  if (!decision.ban) {
-    const { agents } = reading.controls;
-    const attempt = (proposals: Proposal[], accepted: ReasonCode): void => {
-      const terms = { decision, config: situation.config, exact: typeof agents === "number" };
-      const checked = checkPlan(proposals, { ...terms, nonce: newNonce() });
-      reasons.push(typeof checked === "string" ? checked : accepted);
-      if (typeof checked !== "string") plan = checked;
-    };
-    if (reply?.assignments.length) attempt(reply.assignments, "plan_accepted");
-    if (plan.length === 0 && agents === 1) attempt([SINGLE_AGENT], "single_agent");
-    if (plan.length === 0 && asksForAgents(reading)) reasons.push("agents_unmet");
-  }
-  return { decision: { ...decision, reasons: [...decision.reasons, ...reasons] }, plan };
+/** Decides one root prompt and stores the decision. A launcher passes `PENDING_TURN`. */
+export async function decideTurn(request: TurnRequest): Promise<DecidedTurn> {
+  const { sessionId, turnId, prompt, config, signal } = request;
+  const { reading, situation } = withStore((store) => {
+    dropPending(store, sessionId);
+    return readInThread(store, request);
+  });
+  const mayClassify = config.routing.smartClassifier.enabled && !request.skipClassifier;
+  const outcome = await decide(prompt, reading, situation, { mayClassify, signal });
+  const decision = request.settle?.(outcome.decision) ?? outcome.decision;
+  const { plan, call, refusals } = outcome;
+  withStore((store) =>
+    store.transaction(() => {
+      if (call?.usage.inputTokens) recordCall(store, request, call);
+      // An interrupted turn must not replace the budget of the one that followed it.
+      if (signal?.aborted) return;
+      saveBudget(store, request, decision);
+      recordTurn(store, request, decision, turnId === PENDING_TURN);
+      for (const assignment of plan) saveChild(store, sessionId, newChild(turnId, assignment));
+    }),
+  );
+  if (call) void log("classifier", { reasons: decision.reasons.join(" ") });
+  return { decision, refusals, previous: situation.previous, context: advertise(plan) };
 }
 
-const SINGLE_AGENT: Proposal = {
-  id: "a",
-  ordinal: 1,
-  role: "implementer",
-  policy: "REACT",
-  objective: "The task that the user asked an agent for.",
-};
-
-// Random, not the classifier's id: a name is stored, and the id could echo the prompt.
-const newNonce = (): string =>
-  Math.floor((1 + Math.random()) * 36 ** 5)
-    .toString(36)
-    .slice(1);
-
-function wantsClassifier(reading: Reading, { method, ban }: Decision): boolean {
-  if (ban === "pinned" || ban === "sensitive") return false;
-  const needsPlan = !ban && (asksForAgents(reading) || reading.independentJobs);
-  return needsPlan || (method === "scorer" && reading.unsure);
+/** Text typed during a turn may restrict it, but adds no budget and voids no name. */
+export function steerTurn(store: Store, request: TurnRequest): Reading {
+  const { reading } = readInThread(store, request);
+  restrictBudget(store, request, { cap: statedCap(reading), ban: banOf(reading) });
+  return reading;
 }
 
-function rerouted(
-  reading: Reading,
-  situation: Situation,
-  local: Decision,
-  { route }: ClassifierReply,
-): Decision {
-  const allowed = local.method === "scorer" && routeRank(route) >= routeRank(reading.minimumRoute);
-  if (route === local.route || !allowed) {
-    const reason = route === local.route ? "classifier_agreed" : "classifier_overruled";
-    return { ...local, reasons: [...local.reasons, reason] };
-  }
-  const decision = decideFrom({ ...reading, route }, situation);
-  return {
-    ...decision,
-    method: "classifier",
-    reasons: [...decision.reasons, "classifier_changed"],
-  };
-}
-
-function agentsInstruction(reading: Reading, local: Decision, situation: Situation): string {
-  if (local.ban) return "none";
-  const { agents } = reading.controls;
-  const exact = typeof agents === "number";
-  const amount = exact
-    ? "exactly"
-    : agents === "some"
-      ? "at least 1, at most"
-      : "optional, at most";
-  if (local.method !== "scorer") return `${amount} ${local.cap}; the route is ${local.route}`;
-  const counts = ROUTES.map((route) => `${capOf(route, reading, situation)} if ${route}`);
-  return `${amount} ${counts.join(", ")}`;
+// A pin is saved at once, so that it holds even if the rest of the decision fails.
+function readInThread(
+  store: Store,
+  request: TurnRequest,
+): { reading: Reading; situation: Situation } {
+  const { sessionId } = request;
+  const choices = readChoices(store, sessionId);
+  const situation = { ...request, choices, previous: lastTurn(store, sessionId) };
+  const reading = readPrompt(request.prompt, situation);
+  const { pin } = reading.choices;
+  if (pin && pin !== choices.pin) saveChoice(store, sessionId, "pin", pin);
+  if (reading.controls.pin === "clear") clearChoices(store, sessionId);
+  return { reading, situation };
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Config } from "../config/schema.ts";
-import { readBudget } from "../store/decisions.ts";
+import { readBudget } from "../store/allowances.ts";
 import { withStore } from "../store/store.ts";
 import { tellOnce } from "../store/told.ts";
 import type { TurnRef } from "../store/turns.ts";

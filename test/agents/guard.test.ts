@@ -6,8 +6,8 @@ import { saveConfigFile } from "../../src/config/edit.ts";
 import { onGuardedTool } from "../../src/hooks/guard.ts";
 import { onPrompt } from "../../src/hooks/prompt.ts";
 import { onSubagentStart, onSubagentStop } from "../../src/hooks/subagent.ts";
+import { saveBudget } from "../../src/store/allowances.ts";
 import { saveChild } from "../../src/store/children.ts";
-import { saveBudget } from "../../src/store/decisions.ts";
 import { withStore } from "../../src/store/store.ts";
 import { spawnEvent } from "../support/agents.ts";
 

@@ -5,7 +5,7 @@ import { POLICIES, ROLES } from "../../src/domain/roles.ts";
 import { ROUTES } from "../../src/domain/routes.ts";
 import { advertise } from "../../src/turn/advertise.ts";
 import { ONE_AGENT, planOf, TWO_AGENTS } from "../support/agents.ts";
-import { decideWith } from "../support/situation.ts";
+import { decideWith } from "../support/facts.ts";
 
 const RACE = "Fix the race condition between the two workers.";
 const EVERY_ROLE = ["repo_reader", "repo_reviewer", "file_editor/REACT"];

@@ -17,8 +17,8 @@ import { routePair } from "../../config/schema.ts";
 import { requirePair } from "../../domain/catalog.ts";
 import { errorCode } from "../../domain/errors.ts";
 import { inheritPin } from "../../store/choices.ts";
+import { bindPending, dropPending } from "../../store/handovers.ts";
 import { forgetSession } from "../../store/lifetimes.ts";
-import { bindPending, dropPending } from "../../store/pending.ts";
 import { withStore } from "../../store/store.ts";
 import { log } from "../../system/log.ts";
 import {

@@ -10,7 +10,7 @@ import { catalogFor } from "../../codex/catalog.ts";
 import { loadConfig } from "../../config/load.ts";
 import { routePair } from "../../config/schema.ts";
 import { errorMessage } from "../../domain/errors.ts";
-import { decideLocally } from "../../router/local.ts";
+import { decideLocally } from "../../router/delegation.ts";
 import { inheritPin, readChoices, saveChoice } from "../../store/choices.ts";
 import { withStore } from "../../store/store.ts";
 import { holdPair } from "../holds.ts";

@@ -3,7 +3,7 @@ import { pairAfter } from "../../codex/app-server/protocol.ts";
 import { readContext } from "../../codex/transcript/context.ts";
 import type { Pair } from "../../domain/pairs.ts";
 import { saveChoice } from "../../store/choices.ts";
-import { bindPending } from "../../store/pending.ts";
+import { bindPending } from "../../store/handovers.ts";
 import { withStore } from "../../store/store.ts";
 import { UNROUTED } from "../../turn/notice.ts";
 import type { Cache } from "../route-turn.ts";

@@ -10,7 +10,7 @@ import {
 import { readSnapshot } from "../../codex/catalog-snapshot.ts";
 import { completePair } from "../../domain/catalog.ts";
 import { type Pair, samePair } from "../../domain/pairs.ts";
-import { dropPending } from "../../store/pending.ts";
+import { dropPending } from "../../store/handovers.ts";
 import { withStore } from "../../store/store.ts";
 import { type LaunchedTurn, REVIEW_PROMPT, routeTurn, unroutedNotice } from "../route-turn.ts";
 import type { Handlers, Verdict } from "./channel.ts";

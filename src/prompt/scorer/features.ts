@@ -1,4 +1,4 @@
-import type { Reading } from "../reading.ts";
+import type { Reading } from "../parse.ts";
 import type { Cue } from "../text/cue-names.ts";
 import { closesSentence, isAny, type Terms, wordsOf } from "../text/cues.ts";
 import { isListItem } from "../text/passages.ts";

@@ -1,4 +1,4 @@
-import type { Reading } from "../reading.ts";
+import type { Reading } from "../parse.ts";
 import { isMark, isNumber } from "../text/words.ts";
 import { extractFeatures, type FeatureGroup, groupValue, stemOf } from "./features.ts";
 import { KINDS, type Kind } from "./kinds.ts";

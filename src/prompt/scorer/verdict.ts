@@ -1,5 +1,5 @@
 import type { ThreadEvidence } from "../assessment.ts";
-import type { Reading } from "../reading.ts";
+import type { Reading } from "../parse.ts";
 import type { Cue } from "../text/cue-names.ts";
 import { has, wordsOf } from "../text/cues.ts";
 import { CUE_FAMILIES, lengthOf } from "./features.ts";

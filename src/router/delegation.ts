@@ -2,8 +2,8 @@ import { requirePair } from "../domain/catalog.ts";
 import type { Decision, DelegationBan } from "../domain/decision.ts";
 import type { ReasonCode } from "../domain/reasons.ts";
 import { CHILD_CAPS, type Route } from "../domain/routes.ts";
-import { pickPair } from "./pair.ts";
-import { type Reading, readPrompt, type Situation } from "./reading.ts";
+import { pickPair } from "./stages.ts";
+import { type Reading, readPrompt, type Situation } from "./task.ts";
 
 /** The decision that needs no model call and no store. Throws if its pair is unavailable. */
 export const decideLocally = (prompt: string, situation: Situation): Decision =>

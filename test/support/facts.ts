@@ -1,8 +1,8 @@
 import { RELEASE_CATALOG } from "../../src/codex/catalog.ts";
 import { configSchema } from "../../src/config/schema.ts";
-import { decideFrom } from "../../src/router/local.ts";
-import { readPrompt } from "../../src/router/reading.ts";
-import { refine } from "../../src/turn/decide.ts";
+import { refine } from "../../src/router/decide.ts";
+import { decideFrom } from "../../src/router/delegation.ts";
+import { readPrompt } from "../../src/router/task.ts";
 
 export const situationOf = ({ config = {}, ...rest } = {}) => ({
   config: configSchema.parse(config),

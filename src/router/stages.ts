@@ -4,7 +4,7 @@ import { cheaperPair, effortRank } from "../domain/pairs.ts";
 import type { ReasonCode } from "../domain/reasons.ts";
 import { higherRoute, routeRank } from "../domain/routes.ts";
 import { routeOfModel, routeOfPair } from "./choice.ts";
-import type { Reading, Situation } from "./reading.ts";
+import type { Reading, Situation } from "./task.ts";
 
 type Picked = Pick<Decision, "route" | "pair" | "method" | "reasons">;
 

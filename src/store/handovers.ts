@@ -1,4 +1,4 @@
-import { readBudget } from "./decisions.ts";
+import { readBudget } from "./allowances.ts";
 import type { Store } from "./store.ts";
 import { PENDING_TURN, type TurnRef } from "./turns.ts";
 

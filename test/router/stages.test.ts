@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { formatPair } from "../../src/domain/pairs.ts";
-import { decideLocally } from "../../src/router/local.ts";
+import { decideLocally } from "../../src/router/delegation.ts";
 import { composeNotice } from "../../src/turn/notice.ts";
-import { situationOf } from "../support/situation.ts";
+import { situationOf } from "../support/facts.ts";
 
 const TYPO = "Fix the typo in the README.";
 const RACE = "Fix the race condition between the two workers.";

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { defaultConfig } from "../src/config/schema.ts";
 import { assessPrompt } from "../src/prompt/assess.ts";
+import { parsePrompt } from "../src/prompt/parse.ts";
 import type { Kind } from "../src/prompt/scorer/kinds.ts";
 import { decodeWeights, type Weights } from "../src/prompt/scorer/weights.ts";
 import { readCorpus } from "../training/corpus.ts";
@@ -29,7 +30,7 @@ const foldOf = (index: number): number => Math.floor(index / 40) % FOLDS;
 const MIN_LANGUAGE_ROWS = 100;
 const { rules } = defaultConfig().routing;
 const assess = (prompt: string, weights?: Weights) =>
-  assessPrompt(prompt, rules, { failures: 0 }, weights);
+  assessPrompt(parsePrompt(prompt), rules, { failures: 0 }, weights);
 
 export default async function routing(): Promise<void> {
   await decisionTime();
@@ -133,11 +134,12 @@ async function startUpCost(): Promise<void> {
     });
   const plugins = [{ name: "data-beside-the-bundle", setup }];
   try {
-    const entryPoints = ["src/prompt/assess.ts"];
-    await build({ entryPoints, outfile, bundle: true, minify: true, platform: "node", plugins });
+    const contents = 'export * from "./assess.ts"; export * from "./parse.ts";';
+    const stdin = { contents, resolveDir: "src/prompt" };
+    await build({ stdin, outfile, bundle: true, minify: true, platform: "node", plugins });
     const script = `const now = () => Number(process.hrtime.bigint()) / 1e6, start = now();
-      const { assessPrompt } = require(process.argv[1]), loaded = now();
-      assessPrompt("Add paging to the orders API and update its tests", ${JSON.stringify(rules)}, { failures: 0 });
+      const { assessPrompt, parsePrompt } = require(process.argv[1]), loaded = now();
+      assessPrompt(parsePrompt("Add paging to the orders API and update its tests"), ${JSON.stringify(rules)}, { failures: 0 });
       const done = now();
       console.log(JSON.stringify([loaded - start, done - loaded, process.uptime() * 1000 - (now() - start)]));`;
     const runs = Array.from({ length: 21 }, (): number[] =>

@@ -8,8 +8,9 @@ const asksForHelp = rest.length === 1 && (rest[0] === "--help" || rest[0] === "-
 // `tokenx codex` stands in for `codex` in an alias, so even its --help is Codex's.
 if (command === "codex" || ((command === "exec" || command === "app-server") && !asksForHelp)) {
   void load("launch.cjs").launch(command, rest);
+} else if (command === "mcp" && rest.length === 0) {
+  void load("mcp.cjs").serve();
 } else {
-  const entry = (command === "hook" || command === "mcp") && rest.length === 0 ? command : "cli";
   if (command === "install" || command === "update") renewBytecode();
-  load(`${entry}.cjs`);
+  load(command === "hook" && rest.length === 0 ? "hook.cjs" : "cli.cjs");
 }

@@ -3,17 +3,21 @@ import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { writeBytecode } from "../bin/bundle.js";
 
-// Each file in src/main is a bundle of its own, so that a command parses only the code it runs.
-const entryPoints = readdirSync("src/main").map((file) => `src/main/${file}`);
+// Each file in src/main is a bundle. So is each large library that few runs need.
+const LIBRARIES = ["pino", "openai", "undici"];
+const entryPoints = Object.fromEntries([
+  ...readdirSync("src/main").map((file) => [basename(file, ".ts"), `./src/main/${file}`]),
+  ...LIBRARIES.map((name) => [name, name]),
+]);
 
-const lazyEntries = {
-  name: "lazy-entries",
+const otherBundles = {
+  name: "other-bundles",
   setup(bundler) {
-    bundler.onResolve({ filter: /\/main\/[\w-]+\.ts$/ }, ({ path, kind }) =>
-      kind === "dynamic-import"
-        ? { path: `./${basename(path, ".ts")}.cjs`, external: true }
-        : undefined,
-    );
+    bundler.onResolve({ filter: /^(\.\/)?[\w-]+(\.ts)?$/ }, ({ path, kind, resolveDir }) => {
+      const isEntry = basename(resolveDir) === "main" && path.startsWith("./");
+      const isBundle = kind !== "entry-point" && (isEntry || LIBRARIES.includes(path));
+      return isBundle ? { path: `./${basename(path, ".ts")}.cjs`, external: true } : undefined;
+    });
   },
 };
 
@@ -43,7 +47,7 @@ await build({
   supported: { "dynamic-import": false },
   define: { "import.meta.filename": "__filename" },
   external: ["bindings", "bufferutil", "utf-8-validate"],
-  plugins: [lazyEntries, sharedData],
+  plugins: [otherBundles, sharedData],
   logLevel: "warning",
 });
 writeBytecode();

@@ -1,5 +1,5 @@
 import { ROUTES } from "../src/domain/routes.ts";
-import { readPrompt } from "../src/prompt/parse.ts";
+import { parsePrompt } from "../src/prompt/parse.ts";
 import { extractFeatures, type FeatureGroup, groupValue } from "../src/prompt/scorer/features.ts";
 import { KINDS } from "../src/prompt/scorer/kinds.ts";
 import { softmax } from "../src/prompt/scorer/score.ts";
@@ -66,7 +66,7 @@ function joinPairs(examples: Example[], random: () => number): Example[] {
 
 function toRow({ kind, prompt, conversational }: Example, parameters: Map<number, Parameter>): Row {
   const inputs: Row["inputs"] = [];
-  for (const [group, features] of Object.entries(extractFeatures(readPrompt(prompt)))) {
+  for (const [group, features] of Object.entries(extractFeatures(parsePrompt(prompt)))) {
     const value = groupValue(group as FeatureGroup, features.size);
     // The terse files have their own mix of lengths and kinds, unlike real traffic. A second,
     // negative copy of each shape feature soaks that up in training and is then thrown away.

@@ -1,21 +1,20 @@
-import { defaultConfig } from "../../src/config/schema.ts";
+import { defaultConfig, routePair } from "../../src/config/schema.ts";
 import type { Catalog } from "../../src/domain/catalog.ts";
 import { KNOWN_SLUGS } from "../../src/domain/catalog.ts";
 import type { Decision } from "../../src/domain/decision.ts";
 import { EFFORTS, type Pair, samePair } from "../../src/domain/pairs.ts";
 import { CACHE_LIFETIME_MS, costUsd, type Price, priceOf } from "../../src/domain/prices.ts";
 import type { Route } from "../../src/domain/routes.ts";
-import { marketOf } from "../../src/router/market.ts";
+import { newThreadFacts, RECENT_TURNS } from "../../src/router/facts.ts";
 import {
   type Carried,
   COMPACTED_TOKENS,
   fits,
   roomOf,
   SWITCH_TOKENS,
-  settleSwitch,
+  stayIfCheaper,
   typicalWork,
 } from "../../src/router/switch-cost.ts";
-import { RECENT_TURNS } from "../../src/store/recent-routes.ts";
 
 export interface Scenario {
   name: string;
@@ -55,10 +54,13 @@ const CATALOG: Catalog = Object.entries(KNOWN_SLUGS).map(([family, slug]) => ({
   contextWindow: family === "sol" || family === "terra" ? 500_000 : 272_000,
   effortChangeKeepsCache: family !== "luna",
 }));
-export const MARKET = marketOf(defaultConfig(), CATALOG);
+export const MARKET = newThreadFacts(defaultConfig(), CATALOG);
+
+export const settleSwitch = (decision, { routes, ...cache }: Carried, facts) =>
+  stayIfCheaper(decision, undefined, { ...facts, cache, recent: routes.map(decisionFor) });
 
 export const decisionFor = (route: Route): Decision => ({
-  ...{ route, pair: MARKET.routes[route], method: "scorer", floor: null },
+  ...{ route, pair: routePair(MARKET.config, route), method: "scorer", floor: null },
   ...{ reasons: [], failures: 0, cap: 0, ban: null },
 });
 
@@ -82,21 +84,30 @@ export function simulate(
     threads.reduce((sum, turns) => sum + cost(turns), 0) / count;
   const run = (strategy: Strategy): number =>
     mean((turns) => costOfThread(turns, strategy, scenario));
-  const call = bill(MARKET.routes.economy, CLASSIFIER.inputTokens, 0, CLASSIFIER.outputTokens);
+  const call = bill(
+    routePair(MARKET.config, "economy"),
+    CLASSIFIER.inputTokens,
+    0,
+    CLASSIFIER.outputTokens,
+  );
   const classifier = mean((turns) => call * turns.filter(({ classified }) => classified).length);
   // It ignores the cache, but like TokenX it will not cut a thread down to fit a smaller model.
   const blind: Strategy = (route, carried) => {
-    const pair = MARKET.routes[route];
+    const pair = routePair(MARKET.config, route);
     const leaves = route === "economy" && carried && carried.pair.model !== pair.model;
-    return leaves && !fits(pair, route, carried, MARKET) ? MARKET.routes.standard : pair;
+    return leaves && !fits(pair, route, carried, MARKET)
+      ? routePair(MARKET.config, "standard")
+      : pair;
   };
   const ours: Strategy = (route, carried) =>
-    carried ? settleSwitch(decisionFor(route), carried, MARKET).pair : MARKET.routes[route];
+    carried
+      ? settleSwitch(decisionFor(route), carried, MARKET).pair
+      : routePair(MARKET.config, route);
   return {
-    xhigh: run(() => MARKET.routes.deep),
-    low: run(() => MARKET.routes.standard),
+    xhigh: run(() => routePair(MARKET.config, "deep")),
+    low: run(() => routePair(MARKET.config, "standard")),
     blind: run(blind) + classifier,
-    forcing: run((route) => MARKET.routes[route]) + classifier,
+    forcing: run((route) => routePair(MARKET.config, route)) + classifier,
     ours: run(ours) + classifier,
   };
 }

@@ -1,11 +1,13 @@
 import type { IsolatedFailure, IsolatedResult } from "../codex/exec/isolated-call.ts";
+import type { CodexRun } from "../codex/run.ts";
 import type { Config } from "../config/schema.ts";
+import type { Call } from "../domain/decision.ts";
 import { errorMessage } from "../domain/errors.ts";
 import type { Pair } from "../domain/pairs.ts";
 import { NO_USAGE } from "../domain/usage.ts";
 import { type AdvisorEvent, appendAdvisorEvent } from "../store/advisor-events.ts";
-import { type Call, recordCall } from "../store/calls.ts";
-import { withStore } from "../store/store.ts";
+import { recordCall } from "../store/calls.ts";
+import type { Store } from "../store/store.ts";
 import type { TurnRef } from "../store/turns.ts";
 import { log } from "../system/log.ts";
 import { effortOf, eventLine, type Rung } from "./ladder.ts";
@@ -13,6 +15,8 @@ import { cutAdvice, frameFields, instructionsFor } from "./prompt.ts";
 
 export interface AskingTurn extends TurnRef {
   config: Config;
+  store: Store;
+  run: CodexRun;
   signal?: AbortSignal | undefined;
 }
 
@@ -51,13 +55,11 @@ export async function askSol(turn: AskingTurn, question: Question): Promise<Answ
 }
 
 /** Returns the line to show. */
-export function recordEvent(turn: TurnRef, event: AdvisorEvent, call?: Call): string {
-  withStore((store) =>
-    store.transaction(() => {
-      appendAdvisorEvent(store, turn.sessionId, event);
-      if (call?.usage.inputTokens) recordCall(store, turn, call);
-    }),
-  );
+export function recordEvent(turn: AskingTurn, event: AdvisorEvent, call?: Call): string {
+  turn.store.transaction(() => {
+    appendAdvisorEvent(turn.store, turn.sessionId, event);
+    if (call?.usage.inputTokens) recordCall(turn.store, turn, call);
+  });
   void log(event.event, { effort: event.effort ?? undefined, code: event.code ?? undefined });
   return eventLine(event);
 }
@@ -68,7 +70,7 @@ async function call(
   { config, signal }: AskingTurn,
 ): Promise<IsolatedResult> {
   try {
-    const { isolatedCall } = await import("../main/isolated-call.ts");
+    const { isolatedCall } = await import("../codex/exec/isolated-call.ts");
     return await isolatedCall({
       pair,
       instructions: instructionsFor(maxTokens),

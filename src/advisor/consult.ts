@@ -2,7 +2,6 @@ import { TokenXError } from "../domain/errors.ts";
 import { formatPair } from "../domain/pairs.ts";
 import { type AdvisorEvent, threadEvents } from "../store/advisor-events.ts";
 import { readChoices } from "../store/choices.ts";
-import { withStore } from "../store/store.ts";
 import { type AskingTurn, askSol, recordEvent } from "./ask.ts";
 import { blockerOf, fingerprintOf } from "./blockers.ts";
 import { type ConsultFields, parseConsult } from "./fields.ts";
@@ -33,18 +32,16 @@ const running = new Map<string, Running>();
 
 /** `sol_consult`. A refusal or a failure is thrown, in words that tell Luna what to do next. */
 export async function consult(input: unknown, turn: ConsultingTurn): Promise<string> {
-  const { pin } = withStore((store) => readChoices(store, turn.sessionId));
+  const { pin } = readChoices(turn.store, turn.sessionId);
   if (pin) {
     const reason = `This thread is pinned to ${formatPair(pin)}, so no other model is asked.`;
     throw new TokenXError("pinned", `${reason} Go on without advice.`);
   }
   const fields = parseConsult(input);
-  const events = withStore((store) => threadEvents(store, turn.sessionId));
+  const events = threadEvents(turn.store, turn.sessionId);
   const earlier = [...events, ...running.values()].flatMap(({ fingerprint }) => fingerprint ?? []);
-  const fingerprint = withStore((store) =>
-    fingerprintOf(describeBlocker(fields, turn.project), earlier, (text) =>
-      store.key(`${turn.sessionId}\n${text}`),
-    ),
+  const fingerprint = fingerprintOf(describeBlocker(fields, turn.project), earlier, (text) =>
+    turn.store.key(`${turn.sessionId}\n${text}`),
   );
   const blocker = blockerOf(fingerprint);
 

@@ -3,7 +3,6 @@ import { excerpt } from "../prompt/excerpt.ts";
 import { quoteText } from "../prompt/quote.ts";
 import { holdsSecret } from "../prompt/secrets.ts";
 import { initialEvents } from "../store/advisor-events.ts";
-import { withStore } from "../store/store.ts";
 import { type AskingTurn, askSol } from "./ask.ts";
 import { MAX_EVIDENCE_CHARS } from "./fields.ts";
 
@@ -14,7 +13,7 @@ const MAX_INITIAL_TOKENS = 1_800;
 export async function initialConsult(turn: AskingTurn & { prompt: string }): Promise<HookResult> {
   const { failOpen, maxTokens } = turn.config.advisor;
   // After a failure that let the turn go on, later prompts do not each wait for another.
-  const settled = withStore((store) => initialEvents(store, turn.sessionId)).some(
+  const settled = initialEvents(turn.store, turn.sessionId).some(
     ({ event, code }) => event === "initial-consult" || (failOpen && code !== "cancelled"),
   );
   if (settled) return {};

@@ -1,7 +1,6 @@
 import type { HookResult } from "../codex/hook-wire.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import { readChoices } from "../store/choices.ts";
-import { withStore } from "../store/store.ts";
 import { tellOnce } from "../store/told.ts";
 import type { AskingTurn } from "./ask.ts";
 import { initialConsult } from "./initial.ts";
@@ -28,7 +27,7 @@ export async function adviseTurn(turn: AdvisedTurn): Promise<HookResult> {
   const result = first ? await initialConsult(turn) : {};
   // A prompt that never reaches the model must not use up the note.
   if (result.block || signal?.aborted) return result;
-  if (!withStore((store) => tellOnce(store, sessionId, "advisor"))) return result;
+  if (!tellOnce(turn.store, sessionId, "advisor")) return result;
   return { ...result, context: result.context ? `${NOTE}\n${result.context}` : NOTE };
 }
 
@@ -39,5 +38,5 @@ export function advisorStop(turn: AdvisedTurn): string | undefined {
   return fault && !isPinned(turn) ? fault : undefined;
 }
 
-const isPinned = ({ sessionId }: AdvisedTurn): boolean =>
-  withStore((store) => readChoices(store, sessionId)).pin !== undefined;
+const isPinned = ({ store, sessionId }: AdvisedTurn): boolean =>
+  readChoices(store, sessionId).pin !== undefined;

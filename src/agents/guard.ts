@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import { type Catalog, requirePair } from "../domain/catalog.ts";
-import type { Assignment, Budget, Child } from "../domain/decision.ts";
+import type { Allowance, Assignment, Child } from "../domain/decision.ts";
 import { errorMessage } from "../domain/errors.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
 import type { Denial } from "./denials.ts";
@@ -22,7 +22,7 @@ export interface GuardState {
   now: number;
   turnId: string;
   pinned: boolean;
-  budget: Budget | undefined;
+  allowance: Allowance | undefined;
   children: Child[];
   /** Asked last, because it may read files. */
   slotDenial(): Denial | undefined;
@@ -53,19 +53,19 @@ export function newChild(turnId: string, assignment: Pick<Child, keyof Assignmen
 }
 
 export const isExpired = ({
-  budget,
+  allowance,
   now,
   config,
-}: Pick<GuardState, "budget" | "now" | "config">): boolean =>
-  !budget || now - budget.at > config.decisionMaxAgeMs;
+}: Pick<GuardState, "allowance" | "now" | "config">): boolean =>
+  !allowance || now - allowance.at > config.decisionMaxAgeMs;
 
-function banOf({ pinned, budget }: GuardState): Denial | undefined {
-  const denied = pinned ? "pinned" : budget?.ban;
+function banOf({ pinned, allowance }: GuardState): Denial | undefined {
+  const denied = pinned ? "pinned" : allowance?.ban;
   return denied ? { denied } : undefined;
 }
 
 function childFor({ name, unplannedName }: SpawnRequest, state: GuardState): Child | Denial {
-  const { children, turnId, budget, config } = state;
+  const { children, turnId, allowance, config } = state;
   const expired = isExpired(state);
   const openNames = children
     .filter((child) => child.turnId === turnId && child.state === "planned" && !expired)
@@ -78,14 +78,15 @@ function childFor({ name, unplannedName }: SpawnRequest, state: GuardState): Chi
   if (config.dispatch.unplanned === "deny" || TASK_NAME.test(name ?? "")) {
     return { denied: "unplanned", openNames };
   }
-  if (!budget || expired) return { denied: "no_budget" };
-  const { route, pair } = budget;
+  if (!allowance || expired) return { denied: "no_budget" };
+  const { route, pair } = allowance;
   return newChild(turnId, { name: unplannedName, role: null, policy: null, route, pair });
 }
 
 function faultOf(request: SpawnRequest, child: Child, state: GuardState): Denial | undefined {
   const { role, policy, route, pair, files } = child;
-  if (!state.budget || state.budget.used >= state.budget.cap) return { denied: "no_budget" };
+  if (!state.allowance || state.allowance.used >= state.allowance.cap)
+    return { denied: "no_budget" };
   if (request.hasAgentType) return { denied: "agent_type" };
   if (!request.hasMessage) return { denied: "no_message" };
   if (policy && reachOf(childWorker(route), policy) === "invalid") {

@@ -1,4 +1,4 @@
-import { type Config, routePair } from "../config/schema.ts";
+import type { Config } from "../config/schema.ts";
 import type { Decision, PlannedAssignment } from "../domain/decision.ts";
 import { cheaperPair, type Pair } from "../domain/pairs.ts";
 import { type Policy, ROLE_RIGHTS, type Role } from "../domain/roles.ts";
@@ -18,6 +18,8 @@ export const TASK_NAME = /tx_[a-z0-9]+_\d+_[a-z_]+/;
 export interface PlanTerms {
   decision: Decision;
   config: Config;
+  /** The pair of a child on each route. */
+  pairs: Record<Route, Pair>;
   /** The user asked for a count, so the plan must fill the decision's cap. */
   exact: boolean;
   /** Makes this turn's names unlike any other turn's. */
@@ -44,10 +46,13 @@ export function checkPlan(
   return refused ? "plan_policy_invalid" : plan;
 }
 
-function assign(proposal: Proposal, { decision, config, nonce }: PlanTerms): PlannedAssignment {
+function assign(
+  proposal: Proposal,
+  { decision, config, pairs, nonce }: PlanTerms,
+): PlannedAssignment {
   const { ordinal, role, policy, objective } = proposal;
   const route = childRoute(role, decision, config);
-  const pair = childPair(route, decision, config);
+  const pair = childPair(pairs[route], decision);
   return { name: `tx_${nonce}_${ordinal}_${role}`, role, policy, route, pair, objective };
 }
 
@@ -58,7 +63,5 @@ function childRoute(role: Role, { route, floor }: Decision, config: Config): Rou
 }
 
 // A user who asks for Sol/low expects no child above it, and one who asks for Astra pays for one.
-function childPair(route: Route, decision: Decision, config: Config): Pair {
-  const configured = routePair(config, route);
-  return decision.method === "control" ? cheaperPair(configured, decision.pair) : configured;
-}
+const childPair = (configured: Pair, { method, pair }: Decision): Pair =>
+  method === "control" ? cheaperPair(configured, pair) : configured;

@@ -8,7 +8,7 @@ export function addDoctor(program: Command): void {
     .option("--json", "print JSON")
     .addHelpText("after", examples("tokenx doctor"))
     .action(async ({ json }: { json?: boolean }) => {
-      const checks = await (await import("../main/setup.ts")).runDoctor();
+      const checks = await (await import("../install/doctor/run.ts")).runDoctor();
       const ok = checks.every(({ status }) => status !== "fail");
       const lines = checks.map(
         ({ status, name, detail, fix }) =>

@@ -1,31 +1,32 @@
 import { isatty } from "node:tty";
 import * as z from "zod/mini";
 import { peekCatalog } from "../codex/catalog.ts";
-import { loadConfig } from "../config/load.ts";
 import { errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_EVENT_BYTES, MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { formatPair } from "../domain/pairs.ts";
 import { validate } from "../domain/validate.ts";
-import { decide, type Outcome } from "../router/decide.ts";
+import type { Outcome } from "../router/decide.ts";
 import { explainDecision } from "../router/explain.ts";
-import { readPrompt, type Situation } from "../router/task.ts";
+import { newThreadFacts } from "../router/facts.ts";
 import { parseJson } from "../system/json.ts";
 import { readStdin, stdinLines, writeStdout } from "../system/stdio.ts";
+import { decidePrompt } from "../turn/decide.ts";
+import { openCommandContext } from "./context.ts";
 import type { RouteOptions } from "./route.ts";
 
 type Router = (prompt: string) => Promise<Outcome>;
 
 export async function runRoute(words: string[], options: RouteOptions): Promise<void> {
-  const situation: Situation = { config: loadConfig(), catalog: await peekCatalog() };
+  const context = await openCommandContext();
   const mayClassify = options.classify === true;
+  const facts = { ...newThreadFacts(context.config, await peekCatalog()), mayClassify };
   const route: Router = (prompt) => {
     if (prompt.length > MAX_PROMPT_CHARS) {
       throw new TokenXError("too_large", `The prompt is over ${MAX_PROMPT_CHARS} characters.`);
     }
-    return decide(prompt, readPrompt(prompt, situation), situation, { mayClassify });
+    return decidePrompt(context, prompt, facts);
   };
-  if (!situation.config.enabled)
-    console.error("tokenx: TokenX is switched off (enabled is false).");
+  if (!context.config.enabled) console.error("tokenx: TokenX is switched off (enabled is false).");
   if (options.batch) {
     if (words.length > 0) throw new TokenXError("invalid_input", "--batch reads stdin only.");
     return routeBatch(route);
@@ -58,24 +59,30 @@ async function routeBatch(route: Router): Promise<void> {
   }
 }
 
-function toJson({ decision, needsClassifier, plan, refusals }: Outcome): object {
+function toJson({ decision, needsClassifier, plan, remarks }: Outcome): object {
   const { route, pair, floor, method, reasons } = decision;
   return {
-    ...{ route, ...pair, floor, method, reasons, needsClassifier },
+    route,
+    ...pair,
+    floor,
+    method,
+    reasons,
+    needsClassifier,
     ...(plan.length > 0 && { assignments: plan }),
-    ...(refusals.length > 0 && { refusals }),
+    ...(remarks.length > 0 && { refusals: remarks }),
   };
 }
 
 function toText(
-  { decision, needsClassifier, plan, refusals }: Outcome,
+  { decision, needsClassifier, plan, remarks }: Outcome,
   classified: boolean,
 ): string {
   const skipped = needsClassifier && !classified;
-  const moot = (code: string): boolean => skipped && /^(classifier_off|agents_unmet)$/.test(code);
+  const moot = (code: string): boolean =>
+    skipped && /^(classifier_off|agents_unmet|agents_unplanned)$/.test(code);
   return [
     ...explainDecision({ ...decision, reasons: decision.reasons.filter((code) => !moot(code)) }),
-    ...refusals.map((refusal) => `  ${refusal}`),
+    ...remarks.map((remark) => `  ${remark}`),
     ...plan.map(
       ({ role, policy, pair, objective }) =>
         `  ${role}, ${policy}, on ${formatPair(pair)}: ${objective}`,

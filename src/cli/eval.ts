@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { openCommandContext } from "./context.ts";
 import { examples } from "./help.ts";
 
 export function addEval(program: Command): void {
@@ -14,5 +15,7 @@ export function addEval(program: Command): void {
     .option("--list", "list the tasks, and send nothing")
     .option("--json", "print JSON, with every run")
     .addHelpText("after", examples("tokenx eval --list", "tokenx eval --agent flash --repeats 5"))
-    .action(async (flags: object) => (await import("../main/eval.ts")).runEval(flags));
+    .action(async (flags: object) =>
+      (await import("../workers/eval/command.ts")).runEval(flags, await openCommandContext()),
+    );
 }

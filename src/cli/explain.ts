@@ -3,8 +3,8 @@ import { explainAdvisor } from "../advisor/explain.ts";
 import { formatPair } from "../domain/pairs.ts";
 import { explainDecision } from "../router/explain.ts";
 import { readChoices } from "../store/choices.ts";
-import { readStore, type Store } from "../store/store.ts";
-import { lastTurn } from "../store/turns.ts";
+import { existingStore, type Store } from "../store/store.ts";
+import { latestTurns } from "../store/turns.ts";
 import { examples } from "./help.ts";
 import { resolveSession, type SessionOption, sessionOption } from "./session.ts";
 
@@ -18,13 +18,14 @@ export function addExplain(program: Command): void {
     .addHelpText("after", examples("tokenx explain"))
     .action((options: SessionOption) => {
       const sessionId = resolveSession(options);
-      const lines = readStore((store) => explainThread(store, sessionId)) ?? [NO_DECISION];
+      const store = existingStore();
+      const lines = store ? explainThread(store, sessionId) : [NO_DECISION];
       console.log([`Thread ${sessionId}`, ...lines].join("\n"));
     });
 }
 
 function explainThread(store: Store, sessionId: string): string[] {
-  const turn = lastTurn(store, sessionId);
+  const [turn] = latestTurns(store, sessionId, 1);
   const { pin, hold } = readChoices(store, sessionId);
   const advisedOnly = turn && !turn.applied;
   return [

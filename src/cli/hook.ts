@@ -11,10 +11,6 @@ export function addHook(program: Command): void {
       examples(
         `echo '{"hook_event_name":"UserPromptSubmit","session_id":"s","turn_id":"t","model":"gpt-6.2-sol","prompt":"fix the typo"}' | tokenx hook`,
       ),
-    )
-    .action(async () => void (await import("../main/hook.ts")));
-  program
-    .command("mcp", { hidden: true })
-    .description("the resident server, which Codex starts")
-    .action(async () => void (await import("../main/mcp.ts")));
+    );
+  program.command("mcp", { hidden: true }).description("the resident server, which Codex starts");
 }

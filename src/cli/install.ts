@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { examples } from "./help.ts";
 
-const setup = () => import("../main/setup.ts");
+const setup = () => import("../install/setup.ts");
 
 export function addInstall(program: Command): void {
   program

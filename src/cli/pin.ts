@@ -1,11 +1,11 @@
 import type { Command } from "commander";
 import { setPairThroughDaemon } from "../codex/app-server/daemon.ts";
 import { loadCatalog } from "../codex/catalog.ts";
-import { loadConfig } from "../config/load.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { formatPair } from "../domain/pairs.ts";
 import { resolveChoice } from "../router/choice.ts";
-import { clearChoices, saveChoice } from "../store/choices.ts";
+import { changeChoices, clearChoices } from "../store/choices.ts";
+import { openCommandContext } from "./context.ts";
 import { examples } from "./help.ts";
 import {
   resolveSession,
@@ -39,9 +39,13 @@ async function pin(text: string, options: SessionOption): Promise<void> {
     );
   }
   const choice = { model: model.trim(), effort: effort.trim() };
-  const pair = resolveChoice(choice, loadConfig(), (await loadCatalog()).catalog);
+  const pair = resolveChoice(
+    choice,
+    (await openCommandContext()).config,
+    (await loadCatalog()).catalog,
+  );
   const sessionId = resolveSession(options);
-  withRecoveredStore((store) => saveChoice(store, sessionId, "pin", pair));
+  withRecoveredStore((store) => changeChoices(store, sessionId, { pin: pair }));
   console.log(`Thread ${sessionId} is pinned to ${formatPair(pair)}.`);
   console.log(
     (await setPairThroughDaemon(sessionId, pair))

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { ReportFlags } from "../report/command.ts";
+import { openCommandContext } from "./context.ts";
 import { examples } from "./help.ts";
 
 export function addReport(program: Command): void {
@@ -29,9 +30,9 @@ export function addReport(program: Command): void {
       ),
     )
     .action(async (flags: ReportFlags & { whatIf?: boolean }) => {
-      const { runReport } = flags.whatIf
-        ? await import("../main/report-what-if.ts")
-        : await import("../main/report.ts");
-      await runReport(flags);
+      const { runReport } = await import("../report/command.ts");
+      const { config } = await openCommandContext();
+      const whatIf = flags.whatIf ? await import("./what-if.ts") : undefined;
+      runReport(flags, config, await whatIf?.setUpWhatIf(config));
     });
 }

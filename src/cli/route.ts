@@ -20,6 +20,6 @@ export function addRoute(program: Command): void {
       examples('tokenx route "fix the typo in the README"', "tokenx route --batch < prompts.jsonl"),
     )
     .action(async (words: string[], options: RouteOptions) =>
-      (await import("../main/route.ts")).runRoute(words, options),
+      (await import("./dry-run.ts")).runRoute(words, options),
     );
 }

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
 import { latestThreadIn } from "../codex/transcript/latest-thread.ts";
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
-import { type Store, withStore } from "../store/store.ts";
+import { openStore, type Store } from "../store/store.ts";
 
 export interface SessionOption {
   session?: string;
@@ -24,10 +24,10 @@ export function resolveSession({ session }: SessionOption): string {
 /** A command goes on in the new store after a corrupt one is set aside. */
 export function withRecoveredStore<T>(work: (store: Store) => T): T {
   try {
-    return withStore(work);
+    return work(openStore());
   } catch (error) {
     if (errorCode(error) !== "store_reset") throw error;
     console.error(`tokenx: ${errorMessage(error)}`);
-    return withStore(work);
+    return work(openStore());
   }
 }

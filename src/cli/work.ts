@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { addBriefFlags, toFields } from "./brief-flags.ts";
+import { openCommandContext } from "./context.ts";
 import { examples } from "./help.ts";
 
 export function addWork(program: Command): void {
@@ -27,6 +28,9 @@ ${examples(
 )}`,
     )
     .action(async (task: string | undefined, options: object) =>
-      (await import("../main/work.ts")).runWork({ task, ...toFields(options) }),
+      (await import("../workers/command.ts")).runWork(
+        { task, ...toFields(options) },
+        await openCommandContext(),
+      ),
     );
 }

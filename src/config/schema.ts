@@ -46,7 +46,10 @@ export const configSchema = z.strictObject({
     }),
     rules: section({ standard: rules(), deep: rules() }),
   }),
-  dispatch: section({ unplanned: oneOf(["deny", "route"], "deny") }),
+  dispatch: section({
+    unplanned: oneOf(["asked", "deny", "route"], "asked"),
+    readOnlyPrograms: texts(),
+  }),
   roles: section({
     repo_reader: role(),
     repo_reviewer: role(),

@@ -1,5 +1,5 @@
 import { TokenXError } from "./errors.ts";
-import { type Family, familyOf, type ModelChoice, type Pair } from "./pairs.ts";
+import { effortRank, type Family, familyOf, type ModelChoice, type Pair } from "./pairs.ts";
 
 export interface CatalogModel {
   slug: string;
@@ -39,9 +39,7 @@ export function newestOfFamily(catalog: Catalog, family: Family): CatalogModel |
 /** Throws an error that names the model or effort that the catalog lacks. */
 export function requirePair(catalog: Catalog, { model, effort }: ModelChoice): Pair {
   const entry = findModel(catalog, model);
-  if (!entry) {
-    throw new TokenXError("model_unavailable", `Codex's catalog has no model ${model}.`);
-  }
+  if (!entry) throw missingModel(model);
   if (effort !== undefined && !entry.efforts.includes(effort)) {
     throw new TokenXError(
       "model_unavailable",
@@ -49,6 +47,21 @@ export function requirePair(catalog: Catalog, { model, effort }: ModelChoice): P
     );
   }
   return { model, effort: effort ?? entry.defaultEffort };
+}
+
+export const missingModel = (model: string): TokenXError =>
+  new TokenXError("model_unavailable", `Codex's catalog has no model ${model}.`);
+
+/** An effort that the model lacks becomes its nearest: the higher of two, and never ultra. */
+export function withNearestEffort(pair: Pair, catalog: Catalog): Pair {
+  const efforts = findModel(catalog, pair.model)?.efforts ?? [];
+  if (efforts.includes(pair.effort)) return pair;
+  const distance = (effort: string): number =>
+    Math.abs(effortRank(effort) - effortRank(pair.effort) - 0.1);
+  const [effort = pair.effort] = efforts
+    .filter((other) => other !== "ultra" && effortRank(other) >= 0)
+    .sort((a, b) => distance(a) - distance(b));
+  return { ...pair, effort };
 }
 
 function compareVersions(a: string, b: string): number {

@@ -2,9 +2,18 @@ import type { Pair } from "./pairs.ts";
 import type { ReasonCode } from "./reasons.ts";
 import type { Policy, Role } from "./roles.ts";
 import type { Floor, Route } from "./routes.ts";
+import type { TokenUsage } from "./usage.ts";
 
 export type Method =
-  "pin" | "hold" | "advisor" | "control" | "floor" | "followup" | "scorer" | "classifier";
+  | "pin"
+  | "hold"
+  | "setting"
+  | "advisor"
+  | "control"
+  | "floor"
+  | "followup"
+  | "scorer"
+  | "classifier";
 
 /** Why a turn may have no child and no worker at all. */
 export type DelegationBan = "pinned" | "no_agents" | "agents_contradictory" | "sensitive";
@@ -23,6 +32,42 @@ export interface Decision {
   ban: DelegationBan | null;
 }
 
+/** A pin stops routing and delegation; a hold only keeps the pair that the user picked. */
+export interface Choices {
+  pin?: Pair | undefined;
+  hold?: Pair | undefined;
+  /** A pin that `tokenx update` removed, until the thread has been told. */
+  lostPin?: Pair | undefined;
+}
+
+/** Null removes a choice. */
+export type ChoiceChanges = { [Kind in keyof Choices]?: Pair | null };
+
+/** Something that a provider has refused, and that is not tried there again for a while. */
+export interface Pause {
+  kind: "pair" | "switch" | "classifier";
+  /** For `pair`, a slug or `slug/effort`; otherwise empty. */
+  target: string;
+  until: number;
+}
+
+/** A model call of TokenX's own, which no transcript shows. */
+export interface Call {
+  kind: "classifier" | "advisor" | "worker";
+  pair: Pair;
+  usage: TokenUsage;
+}
+
+/** All that one decided prompt changes in the store. */
+export interface TurnRecord {
+  decision: Decision;
+  plan: Assignment[];
+  choices: ChoiceChanges;
+  asksForAgents: boolean;
+  call?: Call | undefined;
+  pause?: Pause | undefined;
+}
+
 export interface Assignment {
   name: string;
   role: Role;
@@ -38,7 +83,9 @@ export interface PlannedAssignment extends Assignment {
 }
 
 /** What a thread's current turn may still delegate. */
-export interface Budget extends Pick<Decision, "route" | "pair" | "cap" | "ban"> {
+export interface Allowance extends Pick<Decision, "route" | "pair" | "cap" | "ban"> {
+  /** The prompt asked for agents. */
+  asked: boolean;
   at: number;
   used: number;
 }

@@ -1,6 +1,5 @@
 import { type Denial, denialForModel, denialForUser } from "../agents/denials.ts";
 import { type GuardState, judgeRestart, judgeSpawn } from "../agents/guard.ts";
-import { catalogFor } from "../codex/catalog.ts";
 import {
   type HookEvent,
   type HookResult,
@@ -16,14 +15,15 @@ import {
   spawnName,
   targetOf,
 } from "../codex/spawn-tool.ts";
-import { loadConfig } from "../config/load.ts";
 import type { Child } from "../domain/decision.ts";
-import { readBudget, spendBudget } from "../store/allowances.ts";
+import { readAllowance, spendAllowance } from "../store/allowances.ts";
 import { readChildren, saveChild } from "../store/children.ts";
 import { readChoices } from "../store/choices.ts";
 import { recordDenial } from "../store/denials.ts";
-import { type Store, withStore } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
+import { forModel } from "../turn/context.ts";
 import { findTarget, isActive, observed, unplannedName } from "./children.ts";
+import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
 
 export const GUARDED_TOOLS = ["spawn_agent", "followup_task", "send_input", "resume_agent"];
@@ -33,28 +33,26 @@ type Thread = Omit<GuardState, "slotDenial">;
 /** PreToolUse on spawns and restarts. On any failure the call is denied. */
 export async function onGuardedTool(event: HookEvent): Promise<HookResult> {
   try {
-    const config = loadConfig();
-    const catalog = config.enabled && (await catalogFor(event.model));
-    if (!catalog) return {};
+    const context = await forModel(await openHookContext(event), event.model);
+    if (!context) return {};
+    const { config, catalog, store, now } = context;
     const turn = { sessionId: event.session_id, turnId: event.turn_id };
     const act = toolOf(event) === "spawn_agent" ? spawn : restart;
-    return withStore((store) =>
-      store.transaction(() => {
-        const thread = {
-          config,
-          catalog,
-          now: Date.now(),
-          turnId: turn.turnId,
-          pinned: readChoices(store, turn.sessionId).pin !== undefined,
-          budget: readBudget(store, turn),
-          children: readChildren(store, turn.sessionId),
-        };
-        const result = subthreadOf(event) ? NESTED : act(store, event, thread);
-        if (!("denied" in result)) return result;
-        if (!event.review_only) recordDenial(store, turn, result.denied);
-        return denialResult(result);
-      }),
-    );
+    return store.transaction(() => {
+      const thread = {
+        config,
+        catalog,
+        now,
+        turnId: turn.turnId,
+        pinned: readChoices(store, turn.sessionId).pin !== undefined,
+        allowance: readAllowance(store, turn),
+        children: readChildren(store, turn.sessionId),
+      };
+      const result = subthreadOf(event) ? NESTED : act(store, event, thread);
+      if (!("denied" in result)) return result;
+      if (!event.review_only) recordDenial(store, turn, result.denied);
+      return denialResult(result);
+    });
   } catch (error) {
     return denialResult({ denied: "failure", detail: await reportFailure(event, error) });
   }
@@ -73,14 +71,14 @@ function spawn(store: Store, event: HookEvent, thread: Thread): HookResult | Den
   const name = spawnName(args);
   const request = {
     name,
-    unplannedName: unplannedName(store, v1 ? `${thread.turnId} ${thread.budget?.used}` : name),
+    unplannedName: unplannedName(store, v1 ? `${thread.turnId} ${thread.allowance?.used}` : name),
     hasAgentType: Boolean(args.agent_type),
     hasMessage: hasMessage(args),
   };
   const child = judgeSpawn(request, { ...thread, slotDenial: () => slotDenial(thread, v1) });
   if ("denied" in child) return child;
   if (!event.review_only) {
-    spendBudget(store, { sessionId: event.session_id, turnId: event.turn_id });
+    spendAllowance(store, { sessionId: event.session_id, turnId: event.turn_id });
     saveChild(store, event.session_id, child);
   }
   return { input: routedSpawn(args, child.pair) };

@@ -1,101 +1,112 @@
 import { adviseTurn, advisorStop } from "../advisor/on-prompt.ts";
-import { markStopped } from "../advisor/stop.ts";
-import { catalogFor } from "../codex/catalog.ts";
 import { type HookEvent, type HookResult, subthreadOf } from "../codex/hook-wire.ts";
 import { isRootThread, readEffort, readThreadMeta } from "../codex/transcript/window.ts";
-import { loadConfig } from "../config/load.ts";
 import { completePair } from "../domain/catalog.ts";
 import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
-import type { Pair } from "../domain/pairs.ts";
+import { isGuarded } from "../install/guard-status.ts";
 import { asksForAgents } from "../router/delegation.ts";
-import { readBudget } from "../store/allowances.ts";
-import { bindPending } from "../store/handovers.ts";
-import { withStore } from "../store/store.ts";
-import { decideTurn, steerTurn, type TurnRequest } from "../turn/decide.ts";
+import type { Facts } from "../router/facts.ts";
+import { readAllowance } from "../store/allowances.ts";
+import { markStopped } from "../store/handovers.ts";
+import type { TurnRef } from "../store/turns.ts";
+import { advertise } from "../turn/advertise.ts";
+import { commit, commitCall } from "../turn/commit.ts";
+import { forModel, type RoutingContext } from "../turn/context.ts";
+import { decidePrompt } from "../turn/decide.ts";
+import { gatherFacts } from "../turn/gather.ts";
+import { takeHandover } from "../turn/handover.ts";
 import { composeNotice, UNROUTED } from "../turn/notice.ts";
+import { steerTurn } from "../turn/steer.ts";
 import { workersNote } from "../workers/note.ts";
 import { pairAdvice, pinAdvice } from "./advice.ts";
+import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
 import { onChildPrompt } from "./subagent.ts";
+
+interface PromptTurn extends RoutingContext, TurnRef {
+  prompt: string;
+  /** The model that the turn really runs on. */
+  model: string;
+  transcript: HookEvent["transcript_path"];
+  signal: AbortSignal | undefined;
+}
 
 /** UserPromptSubmit. On any failure the prompt goes through unrouted. */
 export async function onPrompt(event: HookEvent, signal?: AbortSignal): Promise<HookResult> {
   try {
-    return await routePrompt(event, signal);
+    return await answerPrompt(event, signal);
   } catch (error) {
     return { notice: `${UNROUTED}. ${await reportFailure(event, error)}` };
   }
 }
 
-async function routePrompt(event: HookEvent, signal?: AbortSignal): Promise<HookResult> {
-  const { session_id: sessionId, turn_id: turnId, prompt, model } = event;
-  const config = loadConfig();
-  if (!config.enabled) return {};
+async function answerPrompt(event: HookEvent, signal?: AbortSignal): Promise<HookResult> {
+  const { session_id: sessionId, turn_id: turnId, transcript_path: transcript } = event;
+  const { prompt, model } = event;
+  const meta = readThreadMeta(transcript);
+  const opened = await openHookContext(event, meta?.model_provider);
+  if (!opened.config.enabled) return {};
   const agentId = subthreadOf(event);
-  if (agentId) return onChildPrompt(event, agentId);
-  if (isReview(event)) return {};
+  if (agentId) return onChildPrompt(opened, event, agentId);
+  // A resident hook knows a review by its thread id; a command hook has only the transcript.
+  if (meta && !isRootThread(meta)) return {};
   if (prompt.length > MAX_PROMPT_CHARS) {
-    return {
-      notice: `${UNROUTED}: it is over ${MAX_PROMPT_CHARS} characters.`,
-    };
+    return { notice: `${UNROUTED}: it is over ${MAX_PROMPT_CHARS} characters.` };
   }
-  const catalog = await catalogFor(model);
-  if (!catalog) return {};
+  const context = await forModel(opened, model);
+  if (!context) return {};
 
-  const current = (): Pair =>
-    completePair({ model, effort: readEffort(event.transcript_path) }, catalog);
-  const request = { sessionId, turnId, prompt, config, catalog, current, signal };
-  if (withStore((store) => readBudget(store, request))) return steer(request);
-  const routed = takeLaunchersDecision(request) ? {} : await decideHere(request, model);
-  const advised = await adviseTurn({ ...request, model });
+  const turn = { ...context, sessionId, turnId, prompt, model, transcript, signal };
+  if (readAllowance(turn.store, turn)) return steer(turn);
+  const launchId = process.env.TOKENX_LAUNCH;
+  const handedOver = [sessionId, launchId].some(
+    (owner) => owner && takeHandover(turn, owner, turn, prompt),
+  );
+  const routed = handedOver ? {} : await routePrompt(turn);
+  const advised = await adviseTurn(turn);
   if (advised.block) {
-    if (process.env.TOKENX_LAUNCH) markStopped(process.env.TOKENX_LAUNCH);
+    if (launchId) markStopped(turn.store, launchId);
     return { block: advised.block };
   }
   return {
-    context: joined([routed.context, advised.context, workersNote(request)], "\n"),
+    context: joined([routed.context, advised.context, workersNote(turn)], "\n"),
     notice: joined([routed.notice, advised.notice], " "),
   };
 }
 
-// A resident hook knows a review by its thread id; a command hook has only the transcript.
-function isReview({ thread_id, transcript_path }: HookEvent): boolean {
-  const meta = thread_id ? undefined : readThreadMeta(transcript_path);
-  return meta !== undefined && !isRootThread(meta);
+async function routePrompt(turn: PromptTurn): Promise<HookResult> {
+  const facts = await factsOf(turn);
+  const outcome = await decidePrompt(turn, turn.prompt, facts, turn.signal);
+  // An interrupted turn must not replace the allowance of the one that followed it.
+  if (turn.signal?.aborted) commitCall(turn, turn, outcome);
+  else commit(turn, turn, outcome, false);
+  const headline = await pairAdvice(turn.sessionId, outcome.decision, facts);
+  const notice = composeNotice(headline, outcome.decision, outcome.remarks);
+  return { context: advertise(outcome.plan), notice };
 }
 
-/** `TOKENX_LAUNCH` is the stand-in session id of a launcher that could not know the thread's. */
-const takeLaunchersDecision = (request: TurnRequest): boolean =>
-  withStore((store) => {
-    const standIn = process.env.TOKENX_LAUNCH;
-    return bindPending(store, request) || (!!standIn && bindPending(store, request, standIn));
+async function factsOf(turn: PromptTurn): Promise<Facts> {
+  const { sessionId, model, transcript, catalog } = turn;
+  return gatherFacts(turn, {
+    sessionId,
+    kind: "prompt",
+    current: completePair({ model, effort: readEffort(transcript) }, catalog),
+    guarded: await isGuarded(turn),
+    // A prompt that advisor mode will stop is still read, since it may set a pin that lifts the mode.
+    mayClassify: !advisorStop(turn),
   });
-
-async function decideHere(request: HookRequest, model: string): Promise<HookResult> {
-  // A prompt that advisor mode will stop is still read, since it may set a pin that lifts the mode.
-  const stopped = advisorStop({ ...request, model }) !== undefined;
-  const turn = await decideTurn({ ...request, skipClassifier: stopped }).catch((error) => {
-    if (!stopped) throw error;
-  });
-  if (!turn) return {};
-  const headline = await pairAdvice(request, model, turn);
-  return { context: turn.context, notice: composeNotice(headline, turn.decision, turn.refusals) };
 }
 
-async function steer(request: HookRequest): Promise<HookResult> {
-  const reading = withStore((store) => steerTurn(store, request));
-  const { reasons, refusals, choices, controls } = reading;
-  const pinned = choices.pin && reasons.includes("pin_set") ? choices.pin : undefined;
-  const tooLate = controls.choice || asksForAgents(reading);
-  const headline = pinned
-    ? await pinAdvice(request, pinned)
-    : tooLate
-      ? "A running turn keeps its model and gains no agents; ask again in a new prompt."
-      : undefined;
-  return { notice: composeNotice(headline, { reasons, cap: 0 }, refusals) };
+async function steer(turn: PromptTurn): Promise<HookResult> {
+  const facts = await factsOf(turn);
+  const task = steerTurn(turn, turn, turn.prompt, facts);
+  const { reasons, remarks, changes, controls } = task;
+  const tooLate = controls.choice || asksForAgents(task) ? TOO_LATE : undefined;
+  const headline = changes.pin ? await pinAdvice(turn.sessionId, changes.pin, facts) : tooLate;
+  return { notice: composeNotice(headline, { reasons, cap: 0 }, remarks) };
 }
 
-type HookRequest = TurnRequest & { current: () => Pair };
+const TOO_LATE = "A running turn keeps its model and gains no agents; ask again in a new prompt.";
 
 const joined = (parts: (string | undefined)[], separator: string): string | undefined =>
   parts.filter(Boolean).join(separator) || undefined;

@@ -3,69 +3,63 @@ import { relative } from "node:path";
 import { contractOf, matchClaim, STRAY_CONTRACT } from "../agents/binding.ts";
 import { newChild } from "../agents/guard.ts";
 import { READ_ONLY } from "../agents/scope.ts";
-import { catalogFor } from "../codex/catalog.ts";
 import type { HookEvent, HookResult } from "../codex/hook-wire.ts";
 import { firstLine, targetOf } from "../codex/spawn-tool.ts";
 import { readThreadMeta } from "../codex/transcript/window.ts";
-import { loadConfig } from "../config/load.ts";
 import type { Child } from "../domain/decision.ts";
 import { childOfAgent, readChildren, removeChild, saveChild } from "../store/children.ts";
-import { type Store, withStore } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import { codexHome } from "../system/paths.ts";
+import { type Context, forModel } from "../turn/context.ts";
 import { unplannedName } from "./children.ts";
 
 const STRAY = "stray:";
 
 /** Binds a starting child to its claim and hands it its contract. */
-export async function onSubagentStart(event: HookEvent): Promise<HookResult> {
+export async function onSubagentStart(context: Context, event: HookEvent): Promise<HookResult> {
+  const { store } = context;
   const { session_id: sessionId, agent_id: agentId, model } = event;
-  if (!agentId || !loadConfig().enabled || !(await catalogFor(model))) return {};
+  if (!agentId || !(await forModel(context, model))) return {};
   const path = readThreadMeta(event.transcript_path)?.agent_path;
   const name = path && targetOf({ target: path });
-  const child = withStore((store) =>
-    store.transaction(() => {
-      const names = name ? [name, unplannedName(store, name)] : [];
-      const claim =
-        childOfAgent(store, sessionId, agentId) ??
-        matchClaim(readChildren(store, sessionId), names, model);
-      const pair = { model, effort: "" };
-      const stray = newChild(event.turn_id, {
-        ...READ_ONLY,
-        name: STRAY + store.key(agentId),
-        pair,
-      });
-      return bind(store, event, agentId, claim ?? stray);
-    }),
-  );
+  const child = store.transaction(() => {
+    const names = name ? [name, unplannedName(store, name)] : [];
+    const claim =
+      childOfAgent(store, sessionId, agentId) ??
+      matchClaim(readChildren(store, sessionId), names, model);
+    const pair = { model, effort: "" };
+    const stray = newChild(event.turn_id, {
+      ...READ_ONLY,
+      name: STRAY + store.key(agentId),
+      pair,
+    });
+    return bind(store, event, agentId, claim ?? stray);
+  });
   return { context: child.name.startsWith(STRAY) ? STRAY_CONTRACT : contractOf(child) };
 }
 
 /** A v1 child starts without a name, but its first prompt begins with one. */
-export function onChildPrompt(event: HookEvent, agentId: string): HookResult {
+export function onChildPrompt({ store }: Context, event: HookEvent, agentId: string): HookResult {
   const sessionId = event.session_id;
-  const claim = withStore((store) =>
-    store.transaction(() => {
-      const stray = childOfAgent(store, sessionId, agentId);
-      if (!stray?.name.startsWith(STRAY)) return undefined;
-      const named = matchClaim(readChildren(store, sessionId), [firstLine(event.prompt)], "");
-      if (named) removeChild(store, sessionId, stray.name);
-      return named && bind(store, event, agentId, named);
-    }),
-  );
+  const claim = store.transaction(() => {
+    const stray = childOfAgent(store, sessionId, agentId);
+    if (!stray?.name.startsWith(STRAY)) return undefined;
+    const named = matchClaim(readChildren(store, sessionId), [firstLine(event.prompt)], "");
+    if (named) removeChild(store, sessionId, stray.name);
+    return named && bind(store, event, agentId, named);
+  });
   return { context: claim && contractOf(claim) };
 }
 
-export function onSubagentStop({
-  session_id: sessionId,
-  agent_id: agentId,
-}: HookEvent): HookResult {
-  if (!agentId || !loadConfig().enabled) return {};
-  withStore((store) =>
-    store.transaction(() => {
-      const child = childOfAgent(store, sessionId, agentId);
-      if (child?.state === "running") saveChild(store, sessionId, { ...child, state: "finished" });
-    }),
-  );
+export function onSubagentStop(
+  { store }: Context,
+  { session_id: sessionId, agent_id: agentId }: HookEvent,
+): HookResult {
+  if (!agentId) return {};
+  store.transaction(() => {
+    const child = childOfAgent(store, sessionId, agentId);
+    if (child?.state === "running") saveChild(store, sessionId, { ...child, state: "finished" });
+  });
   return {};
 }
 

@@ -11,13 +11,13 @@ import {
 import { patchPaths } from "../codex/patch.ts";
 import { targetOf } from "../codex/spawn-tool.ts";
 import { isSpawnedThread, readThreadMeta } from "../codex/transcript/window.ts";
-import { loadConfig } from "../config/load.ts";
 import { errorCode } from "../domain/errors.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
 import { childOfAgent, readChildren, saveChild } from "../store/children.ts";
-import { withStore } from "../store/store.ts";
 import { placesOf } from "../system/project-path.ts";
+import type { Context } from "../turn/context.ts";
 import { findTarget, isActive } from "./children.ts";
+import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
 
 const LONG_WAIT_MS = 5 * 60_000;
@@ -26,11 +26,15 @@ const LONG_WAIT_MS = 5 * 60_000;
 export async function onTool(event: HookEvent): Promise<HookResult> {
   const tool = toolOf(event);
   const agentId = subthreadOf(event);
+  // The root's own patches and commands are the most frequent events, and need no context.
+  if (!agentId && !tool.endsWith("_agent")) return {};
   try {
-    if (agentId) return await checkChild(event, tool, agentId);
-    if (tool === "wait_agent") return lengthenWait(event);
-    if (tool === "close_agent") noteEnd(event, "closed");
-    if (tool === "interrupt_agent") noteEnd(event, "finished");
+    const context = await openHookContext(event);
+    if (!context.config.enabled) return {};
+    if (agentId) return await checkChild(context, event, tool, agentId);
+    if (tool === "wait_agent") return lengthenWait(context, event);
+    if (tool === "close_agent") noteEnd(context, event, "closed");
+    if (tool === "interrupt_agent") noteEnd(context, event, "finished");
     return {};
   } catch (error) {
     const cause = await reportFailure(event, error);
@@ -38,9 +42,14 @@ export async function onTool(event: HookEvent): Promise<HookResult> {
   }
 }
 
-async function checkChild(event: HookEvent, tool: string, agentId: string): Promise<HookResult> {
+async function checkChild(
+  context: Context,
+  event: HookEvent,
+  tool: string,
+  agentId: string,
+): Promise<HookResult> {
   if (tool !== "apply_patch" && tool !== "Bash") return {};
-  const rights = loadConfig().enabled ? await rightsOf(event, agentId) : undefined;
+  const rights = await rightsOf(context, event, agentId);
   if (!rights?.role) return {};
   const command = String(toolArguments(event).command ?? "");
   if (tool === "apply_patch") {
@@ -59,8 +68,12 @@ async function checkChild(event: HookEvent, tool: string, agentId: string): Prom
 }
 
 // A review thread has no binding either, but it is no child and keeps its rights.
-async function rightsOf(event: HookEvent, agentId: string): Promise<Rights | undefined> {
-  const bound = withStore((store) => childOfAgent(store, event.session_id, agentId));
+async function rightsOf(
+  { store }: Context,
+  event: HookEvent,
+  agentId: string,
+): Promise<Rights | undefined> {
+  const bound = childOfAgent(store, event.session_id, agentId);
   if (bound) return bound;
   const meta = readThreadMeta(event.transcript_path);
   const isChild = event.agent_id || (meta && isSpawnedThread(meta));
@@ -78,22 +91,20 @@ function touchedPlaces({ cwd, workspace_cwd }: HookEvent, patch: string): string
 }
 
 // Only while a child runs: Codex sits out the whole timeout when every result is already in.
-function lengthenWait(event: HookEvent): HookResult {
+function lengthenWait({ store }: Context, event: HookEvent): HookResult {
   const args = toolArguments(event);
-  if (Number(args.timeout_ms) >= LONG_WAIT_MS || !loadConfig().enabled) return {};
-  const children = withStore((store) => readChildren(store, event.session_id));
+  if (Number(args.timeout_ms) >= LONG_WAIT_MS) return {};
+  const children = readChildren(store, event.session_id);
   const waiting = children.some((child) => isActive(child, event.turn_id));
   return waiting ? { input: { ...args, timeout_ms: LONG_WAIT_MS } } : {};
 }
 
 // No SubagentStop follows either call.
-function noteEnd(event: HookEvent, state: "closed" | "finished"): void {
+function noteEnd({ store }: Context, event: HookEvent, state: "closed" | "finished"): void {
   if (event.review_only) return;
-  withStore((store) =>
-    store.transaction(() => {
-      const children = readChildren(store, event.session_id);
-      const child = findTarget(store, children, targetOf(toolArguments(event)));
-      if (child?.agent) saveChild(store, event.session_id, { ...child, state });
-    }),
-  );
+  store.transaction(() => {
+    const children = readChildren(store, event.session_id);
+    const child = findTarget(store, children, targetOf(toolArguments(event)));
+    if (child?.agent) saveChild(store, event.session_id, { ...child, state });
+  });
 }

@@ -35,10 +35,10 @@ async function run(launcher: Launcher, args: string[]): Promise<Ending> {
   const [command, subcommand] = line.command.map(({ value }) => value);
   if (subcommand === "help" || namesSubcommand(line)) return runPlain(args);
   if (command !== "exec" && command !== "e") {
-    const { runInteractive } = await import("../main/launch-ui.ts");
+    const { runInteractive } = await import("./ui/run.ts");
     return unless(unsupportedInUi(line), runInteractive);
   }
-  const { runExec } = await import("../main/launch-routing.ts");
+  const { runExec } = await import("./exec/run.ts");
   return unless(unsupportedInExec(line), runExec);
 }
 

@@ -1,84 +1,62 @@
-import { catalogFor } from "../codex/catalog.ts";
-import { loadConfig } from "../config/load.ts";
-import { type Catalog, completePair } from "../domain/catalog.ts";
+import { completePair } from "../domain/catalog.ts";
 import type { Decision } from "../domain/decision.ts";
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { formatPair, type Pair, samePair } from "../domain/pairs.ts";
 import { reasonSentence } from "../domain/reasons.ts";
-import { isOwnHook } from "../install/definitions.ts";
-import { placedHooks, readHooksText } from "../install/hooks-file.ts";
-import { marketOf } from "../router/market.ts";
-import { settleSwitch } from "../router/switch-cost.ts";
-import { recentRoutes } from "../store/recent-routes.ts";
-import { withStore } from "../store/store.ts";
-import { PENDING_TURN } from "../store/turns.ts";
+import { isGuarded } from "../install/guard-status.ts";
+import type { Outcome } from "../router/decide.ts";
+import type { Facts } from "../router/facts.ts";
 import { log } from "../system/log.ts";
-import { type DecidedTurn, decideTurn } from "../turn/decide.ts";
+import { advertise } from "../turn/advertise.ts";
+import type { RoutingContext } from "../turn/context.ts";
+import { decidePrompt } from "../turn/decide.ts";
+import { gatherFacts, type KnownThread } from "../turn/gather.ts";
 import { composeNotice, describePair, UNROUTED } from "../turn/notice.ts";
 
 /** The thread's size, and the pair and time of its last request. */
-export interface Cache {
+export interface LastRequest {
   pair: Pair;
   tokens: number;
   at: number;
 }
 
-export interface LaunchedTurn {
-  sessionId: string;
+/** An empty effort in any of its pairs is the model's default. */
+export interface LaunchedTurn extends Omit<KnownThread, "cache" | "guarded"> {
   prompt: string;
-  /** The pair that the turn would run on unrouted. An empty part is left to Codex's default. */
-  current: Pair;
   /** Absent when the turn carries no context over. */
-  cache?: Cache | undefined;
-  neverEconomy?: boolean;
-  /** For reviews and goals, whose requests have no room to advertise a plan. */
-  planless?: boolean;
+  last?: LastRequest | undefined;
   /** Says the pair even if it does not change. */
   announce?: boolean;
   signal?: AbortSignal;
 }
 
-export interface RoutedTurn {
-  decision: Decision;
-  catalog: Catalog;
-  context: string | undefined;
+export interface RoutedTurn extends Outcome {
+  /** The plan as the model should hear it. */
+  advertisement: string | undefined;
   notice: string | undefined;
 }
 
-/** Decides a turn for a launcher, and stores it as pending. Undefined for a turn left alone. */
-export async function routeTurn(turn: LaunchedTurn): Promise<RoutedTurn | undefined> {
-  const { sessionId, prompt, cache } = turn;
-  const config = loadConfig();
-  const catalog = config.enabled ? await catalogFor(turn.current.model) : undefined;
-  if (!catalog) return undefined;
+/** Decides a turn for a launcher, which then applies the pair and hands the outcome over. */
+export async function routeTurn(context: RoutingContext, turn: LaunchedTurn): Promise<RoutedTurn> {
+  const { prompt, last, announce, signal, ...thread } = turn;
   if (prompt.length > MAX_PROMPT_CHARS) throw overLimit();
-  const current = completePair(turn.current, catalog);
-  const settle = (decision: Decision): Decision => {
-    if (!cache || samePair(cache.pair, decision.pair)) return decision;
-    const carried = {
-      pair: completePair(cache.pair, catalog),
-      tokens: cache.tokens,
-      idleMs: Date.now() - cache.at,
-      routes: withStore((store) => recentRoutes(store, sessionId)),
-    };
-    return settleSwitch(decision, carried, marketOf(config, catalog));
-  };
-  const decided = await decideTurn({
-    ...{ sessionId, turnId: PENDING_TURN, prompt, catalog, settle, signal: turn.signal },
-    config,
-    skipClassifier: turn.planless,
-    current: current.model ? () => current : undefined,
-    neverEconomy: turn.neverEconomy,
+  const complete = (pair: Pair): Pair => completePair(pair, context.catalog);
+  const facts = gatherFacts(context, {
+    ...thread,
+    current: thread.current && complete(thread.current),
+    usual: thread.usual && complete(thread.usual),
+    cache: last && {
+      pair: complete(last.pair),
+      tokens: last.tokens,
+      idleMs: context.now - last.at,
+    },
+    guarded: await isGuarded(context),
   });
-  if (turn.signal?.aborted) return undefined;
-  const { decision, refusals } = decided;
-  // Without the hooks no guard would hold the children to the plan.
-  const unguarded = decided.context !== undefined && !hooksAreInstalled();
-  const remarks = unguarded ? [...refusals, "Planned agents need `tokenx install`."] : refusals;
-  const headline = headlineOf(decided, current, turn.announce);
-  const notice = composeNotice(headline, decision, remarks);
-  return { decision, catalog, notice, context: unguarded ? undefined : decided.context };
+  const outcome = await decidePrompt(context, prompt, facts, signal);
+  const { decision, plan, remarks } = outcome;
+  const notice = composeNotice(headlineOf(decision, facts, announce), decision, remarks);
+  return { ...outcome, notice, advertisement: advertise(plan) };
 }
 
 /** Stands for a review that has no instructions of its own. */
@@ -92,13 +70,10 @@ export function unroutedNotice(error: unknown): string {
 export const overLimit = (): TokenXError =>
   new TokenXError("too_large", `It is over ${MAX_PROMPT_CHARS} characters.`);
 
-function headlineOf(
-  { decision, previous }: DecidedTurn,
-  current: Pair,
-  announce = false,
-): string | undefined {
+function headlineOf(decision: Decision, facts: Facts, announce = false): string | undefined {
   const { pair, method, reasons } = decision;
-  const changed = announce || !samePair(pair, current);
+  const [previous] = facts.recent;
+  const changed = announce || !facts.current || !samePair(pair, facts.current);
   if (method === "hold") {
     const known = previous?.method === "hold" && samePair(previous.pair, pair);
     return changed || !known ? `holding ${formatPair(pair)}. ${reasonSentence("held")}` : undefined;
@@ -106,9 +81,7 @@ function headlineOf(
   if (!changed && !reasons.includes("pin_set")) return undefined;
   if (method === "pin") return `pinned to ${formatPair(pair)}.`;
   if (method === "advisor") return `${formatPair(pair)} (advisor mode).`;
-  const stay = reasons.find((code) => code.startsWith("stay_"));
+  if (method === "setting") return `${formatPair(pair)} (your Codex settings).`;
+  const stay = reasons.find((code) => code.startsWith("stay_") || code === "switch_refused");
   return `${describePair(decision)}.${stay ? ` ${reasonSentence(stay)}` : ""}`;
 }
-
-const hooksAreInstalled = (): boolean =>
-  placedHooks(readHooksText() ?? "{}").some(({ handler }) => isOwnHook(handler));

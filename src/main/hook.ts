@@ -1,3 +1,3 @@
 import { runHookCommand } from "../hooks/command.ts";
 
-void runHookCommand();
+void runHookCommand(async () => (await import("./mcp.ts")).resident);

@@ -1,3 +1,4 @@
-import { serve } from "../mcp/server.ts";
+export * as resident from "../hooks/resident.ts";
 
-void serve();
+/** Loaded on demand, because `tokenx hook` wants only the handlers above. */
+export const serve = async (): Promise<void> => (await import("../mcp/server.ts")).serve();

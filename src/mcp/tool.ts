@@ -1,9 +1,9 @@
 import type * as z from "zod/mini";
 import type { Caller } from "../codex/mcp-meta.ts";
 import type { Config } from "../config/schema.ts";
+import type { Context } from "../turn/context.ts";
 
-export interface ToolContext extends Caller {
-  config: Config;
+export interface ToolContext extends Caller, Context {
   /** Aborted when Codex cancels the call or goes away. */
   signal: AbortSignal;
   progress(message: string): void;

@@ -7,6 +7,7 @@ import { type Config, defaultConfig } from "../config/schema.ts";
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { onResidentEvent } from "../hooks/resident.ts";
 import { log } from "../system/log.ts";
+import { openContext } from "../turn/context.ts";
 import type { Tool, ToolContext } from "./tool.ts";
 import { assignmentTool } from "./tools/assignment.ts";
 import { delegateTool } from "./tools/delegate.ts";
@@ -37,7 +38,11 @@ export async function callTool(
   try {
     const text = await (name === HOOK_TOOL.name
       ? runHook(args, meta, call.signal)
-      : runTool(name, args, { ...callerOf(meta), ...call, config: loadConfig() }));
+      : runTool(name, args, {
+          ...callerOf(meta),
+          ...call,
+          ...(await openContext({ cwd: projectOf(meta) })),
+        }));
     return { content: [{ type: "text", text }] };
   } catch (error) {
     void log("tool-failed", { code: errorCode(error) });

@@ -4,12 +4,11 @@ import { higherRoute, type Route } from "../domain/routes.ts";
 import type { Assessment, ThreadEvidence, UserRules } from "./assessment.ts";
 import { findFloors, tellsOfAttempts } from "./floors.ts";
 import { listsIndependentJobs } from "./jobs.ts";
-import { type Reading, readPrompt } from "./parse.ts";
+import type { ParsedPrompt } from "./parse.ts";
 import { isReply } from "./scorer/features.ts";
-import { scoreReading } from "./scorer/score.ts";
+import { scorePrompt } from "./scorer/score.ts";
 import { judge, type Verdict } from "./scorer/verdict.ts";
 import { decodeWeights, type Weights } from "./scorer/weights.ts";
-import { holdsSecret } from "./secrets.ts";
 import { has } from "./text/cues.ts";
 import { isNumber } from "./text/words.ts";
 import { matchUserRules } from "./user-rules.ts";
@@ -18,31 +17,30 @@ let shipped: Weights | undefined;
 
 /** `weights` is for measuring another model than the one that ships. */
 export function assessPrompt(
-  prompt: string,
+  parsed: ParsedPrompt,
   rules: UserRules,
   thread: ThreadEvidence,
   weights?: Weights,
 ): Assessment {
-  const reading = readPrompt(prompt);
-  const floors = findFloors(reading.task, thread.failures > 0);
-  const rule = matchUserRules(rules, reading.passages);
+  const floors = findFloors(parsed.task, thread.failures > 0);
+  const rule = matchUserRules(rules, parsed.passages);
   const minimumRoute: Route = floors.length > 0 ? "deep" : (rule ?? "economy");
   const reasons: ReasonCode[] = floors.map((floor) => `floor_${floor}` as const);
   if (rule) reasons.push(`rule_${rule}`);
   const facts = {
-    controls: reading.controls,
+    controls: parsed.controls,
     floor: floors[0] ?? null,
     minimumRoute,
-    independentJobs: listsIndependentJobs(reading),
-    sensitive: holdsSecret(prompt),
+    independentJobs: listsIndependentJobs(parsed),
+    sensitive: parsed.sensitive,
     reasons,
   };
   if (minimumRoute === "deep") {
-    const failures = countFailures(reading, thread, floors.includes("recurrence"));
+    const failures = countFailures(parsed, thread, floors.includes("recurrence"));
     return { ...facts, route: "deep", method: "floor", failures, unsure: false };
   }
 
-  const { kind, unsure, blind } = weigh(reading, thread, weights);
+  const { kind, unsure, blind } = weigh(parsed, thread, weights);
   if (kind === "followup") {
     reasons.push("followup");
     const route = higherRoute(thread.previousRoute ?? "standard", minimumRoute);
@@ -50,19 +48,23 @@ export function assessPrompt(
   }
   const route = higherRoute(kind, minimumRoute);
   if (route === kind) reasons.push(blind && kind === "standard" ? "no_signal" : `scored_${kind}`);
-  const recurs = kind === "deep" && has(reading.task, "still", "unchanged", "afterfix");
-  const failures = countFailures(reading, thread, recurs);
+  const recurs = kind === "deep" && has(parsed.task, "still", "unchanged", "afterfix");
+  const failures = countFailures(parsed, thread, recurs);
   return { ...facts, route, method: route === kind ? "scorer" : "floor", failures, unsure };
 }
 
-function weigh(reading: Reading, thread: ThreadEvidence, weights: Weights | undefined): Verdict {
-  if (isBareReply(reading)) return { kind: "followup", unsure: false, blind: false };
+function weigh(
+  parsed: ParsedPrompt,
+  thread: ThreadEvidence,
+  weights: Weights | undefined,
+): Verdict {
+  if (isBareReply(parsed)) return { kind: "followup", unsure: false, blind: false };
   shipped ??= decodeWeights(stored);
-  return judge(scoreReading(reading, weights ?? shipped), reading, thread);
+  return judge(scorePrompt(parsed, weights ?? shipped), parsed, thread);
 }
 
 /** Only controls, or only "yes", "go on", "option 2" and the like, with nothing pasted. */
-function isBareReply({ task: terms, prose, pasted, controlled }: Reading): boolean {
+function isBareReply({ task: terms, prose, pasted, controlled }: ParsedPrompt): boolean {
   if (pasted.length > 0 || prose.length > terms.length) return false;
   const others = terms.filter((term) => !isReply(term));
   // "Fix 3 too" names its work only by reference.
@@ -71,6 +73,6 @@ function isBareReply({ task: terms, prose, pasted, controlled }: Reading): boole
   return controlled || refers || has(terms, "assent", "proceed", "pick");
 }
 
-function countFailures({ task }: Reading, thread: ThreadEvidence, recurs: boolean): number {
+function countFailures({ task }: ParsedPrompt, thread: ThreadEvidence, recurs: boolean): number {
   return recurs ? Math.max(thread.failures + 1, tellsOfAttempts(task) ? 2 : 1) : 0;
 }

@@ -30,7 +30,7 @@ export interface Assessment {
   controls: Controls;
   /** For a follow-up: the previous route, or standard when there is none. */
   route: Route;
-  method: "floor" | "followup" | "scorer";
+  method: "floor" | "followup" | "scorer" | "classifier";
   floor: Floor | null;
   /** The lowest route that floors and the user's rules allow. */
   minimumRoute: Route;

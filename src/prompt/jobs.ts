@@ -1,4 +1,4 @@
-import type { Reading } from "./parse.ts";
+import type { ParsedPrompt } from "./parse.ts";
 import type { Cue } from "./text/cue-names.ts";
 import { has, isAny, readTerms } from "./text/cues.ts";
 import { isListItem } from "./text/passages.ts";
@@ -10,7 +10,7 @@ const MAX_ITEMS = 12;
 const MIN_ITEM_WORDS = 5;
 
 /** Whether the prompt lists jobs that are big enough, and far enough apart, to hand out. */
-export function listsIndependentJobs({ passages, task: terms }: Reading): boolean {
+export function listsIndependentJobs({ passages, task: terms }: ParsedPrompt): boolean {
   if (has(terms, "sequence")) return false;
   const items = passages.own.split("\n").filter(isListItem).slice(0, MAX_ITEMS);
   if (has(terms, "independent")) {

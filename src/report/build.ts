@@ -13,7 +13,7 @@ import { findThread, groupThreads, type Thread } from "./threads.ts";
 import { joinTurns } from "./turns.ts";
 import type { Baseline, Report, ThreadReport } from "./types.ts";
 import { historyWarnings, priceWarnings } from "./warnings.ts";
-import { Replay, type Router } from "./what-if.ts";
+import { type PromptRouter, Replay } from "./what-if.ts";
 
 export interface ReportOptions extends Pick<HistoryOptions, "onProgress"> {
   period?: Period;
@@ -25,7 +25,7 @@ export interface ReportOptions extends Pick<HistoryOptions, "onProgress"> {
   prices?: PriceOverrides;
   catalog?: Catalog;
   /** Replays past prompts through it. */
-  router?: Router | undefined;
+  router?: PromptRouter | undefined;
 }
 
 export function buildReport(options: ReportOptions = {}): Report {

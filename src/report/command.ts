@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { readSnapshot } from "../codex/catalog-snapshot.ts";
-import { loadConfig } from "../config/load.ts";
+import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import { errorCode, TokenXError } from "../domain/errors.ts";
 import { writeStdout } from "../system/stdio.ts";
@@ -14,7 +14,7 @@ import { createProgress } from "./terminal/progress.ts";
 import { wantsColor } from "./terminal/text.ts";
 import { renderTerminal } from "./terminal/view.ts";
 import type { Report } from "./types.ts";
-import type { Router } from "./what-if.ts";
+import type { PromptRouter } from "./what-if.ts";
 
 export interface ReportFlags extends PeriodOptions {
   baseline?: string;
@@ -25,20 +25,19 @@ export interface ReportFlags extends PeriodOptions {
 }
 
 export interface WhatIfSetup {
-  router: Router;
+  router: PromptRouter;
   catalog: Catalog;
 }
 
 const TOP_IN_TERMINAL = 3;
 const TOP_ELSEWHERE = 20;
 
-export function runReport(flags: ReportFlags, whatIf?: WhatIfSetup): void {
+export function runReport(flags: ReportFlags, { prices }: Config, whatIf?: WhatIfSetup): void {
   // Parsed rows die young, and V8 would grow their space by tens of megabytes for no gain.
   setFlagsFromString("--semi-space-growth-factor=1");
   // Left alone, it also lets the garbage of many small files grow to several times the live heap.
   setFlagsFromString("--heap-growing-percent=20");
   const { stdout, stderr } = process;
-  const { prices } = loadConfig();
   const inTerminal = !flags.json && flags.html === undefined;
   const top = inTerminal ? TOP_IN_TERMINAL : TOP_ELSEWHERE;
   const progress = createProgress((text) => stderr.write(text));

@@ -1,6 +1,6 @@
 import { type CallRecord, callsBetween } from "../store/calls.ts";
 import { type DecidedTurn, denialsBySession, turnsBefore } from "../store/ledger.ts";
-import { readStore } from "../store/store.ts";
+import { existingStore } from "../store/store.ts";
 import { entryOf } from "./groups.ts";
 import type { Period } from "./period.ts";
 
@@ -23,28 +23,27 @@ const NO_ROWS = emptyRows();
 export const EMPTY_LEDGER: Ledger = { take: () => NO_ROWS, rest: () => NO_ROWS };
 
 export function readLedger({ from, to }: Period): Ledger {
-  const ledger = readStore((store): Ledger => {
-    const sessions = new Map<string, ThreadLedger>();
-    const rowsOf = (session: string): ThreadLedger => entryOf(sessions, session, emptyRows);
-    for (const turn of turnsBefore(store, to)) rowsOf(turn.session).decisions.push(turn);
-    for (const call of callsBetween(store, from, to)) rowsOf(call.session).calls.push(call);
-    for (const row of denialsBySession(store, from, to)) rowsOf(row.session).denials.push(row);
-    return {
-      take(threadId) {
-        if (threadId === null || sessions.size === 0) return NO_ROWS;
-        const session = store.key(threadId);
-        const rows = sessions.get(session);
-        sessions.delete(session);
-        return rows ?? NO_ROWS;
-      },
-      rest: () => ({
-        decisions: [],
-        calls: [...sessions.values()].flatMap(({ calls }) => calls),
-        denials: [...sessions.values()].flatMap(({ denials }) => denials),
-      }),
-    };
-  });
-  return ledger ?? EMPTY_LEDGER;
+  const store = existingStore();
+  if (!store) return EMPTY_LEDGER;
+  const sessions = new Map<string, ThreadLedger>();
+  const rowsOf = (session: string): ThreadLedger => entryOf(sessions, session, emptyRows);
+  for (const turn of turnsBefore(store, to)) rowsOf(turn.session).decisions.push(turn);
+  for (const call of callsBetween(store, from, to)) rowsOf(call.session).calls.push(call);
+  for (const row of denialsBySession(store, from, to)) rowsOf(row.session).denials.push(row);
+  return {
+    take(threadId) {
+      if (threadId === null || sessions.size === 0) return NO_ROWS;
+      const session = store.key(threadId);
+      const rows = sessions.get(session);
+      sessions.delete(session);
+      return rows ?? NO_ROWS;
+    },
+    rest: () => ({
+      decisions: [],
+      calls: [...sessions.values()].flatMap(({ calls }) => calls),
+      denials: [...sessions.values()].flatMap(({ denials }) => denials),
+    }),
+  };
 }
 
 function emptyRows(): ThreadLedger {

@@ -4,7 +4,7 @@ import type { TranscriptUsage } from "../usage/scan.ts";
 import type { Span } from "../usage/spans.ts";
 
 /** Raise it when the layout below changes, or the way that transcripts are counted. */
-export const INDEX_FORMAT = 1;
+export const INDEX_FORMAT = 2;
 
 /** An entry of the index. `codes` grows as new ones are met. */
 export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
@@ -25,6 +25,7 @@ export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
   for (const span of usage.spans) {
     numbers.push(span.at, span.turn, span.rootTurn, span.turnAt);
     numbers.push(code(span.model), code(span.effort), code(span.tier), Number(span.longContext));
+    numbers.push(span.carriedTokens, span.idleMs);
     numbers.push(span.requests, Number(span.switched), span.reusableTokens, span.missedTokens);
     numbers.push(
       span.inputTokens,
@@ -76,6 +77,8 @@ export class Transcript implements Omit<TranscriptUsage, "spans"> {
         effort: this.codes[reader.next()] ?? "",
         tier: this.codes[reader.next()] ?? "",
         longContext: reader.next() === 1,
+        carriedTokens: reader.next(),
+        idleMs: reader.next(),
         requests: reader.next(),
         switched: reader.next() === 1,
         reusableTokens: reader.next(),

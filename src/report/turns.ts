@@ -2,7 +2,7 @@ import type { ModelChoice } from "../domain/pairs.ts";
 import { LONG_CONTEXT_TOKENS } from "../domain/prices.ts";
 import type { CallRecord } from "../store/calls.ts";
 import type { DecidedTurn } from "../store/ledger.ts";
-import { PENDING_TURN } from "../store/turns.ts";
+import { NO_TURN } from "../store/turns.ts";
 import type { Keyer } from "../usage/keys.ts";
 import type { Span } from "../usage/spans.ts";
 import { entryOf } from "./groups.ts";
@@ -66,8 +66,7 @@ export function joinTurns(thread: Thread, ledger: ThreadLedger, key: Keyer): Tur
   for (const call of ledger.calls) {
     const turnKey = key(call.turnId);
     // A launcher calls the classifier before the turn has an id.
-    const next =
-      call.turnId === PENDING_TURN ? rootTurns.find(({ at }) => at >= call.at) : undefined;
+    const next = call.turnId === NO_TURN ? rootTurns.find(({ at }) => at >= call.at) : undefined;
     const turn = next ?? aliases.get(turnKey) ?? turnOf(turnKey, call.at);
     turn.parts.push({ span: toSpan(call), role: call.kind, transcript: undefined });
   }
@@ -87,6 +86,8 @@ const toSpan = ({ at, kind, pair, usage }: CallRecord): Span => ({
   longContext: kind !== "worker" && usage.inputTokens > LONG_CONTEXT_TOKENS,
   requests: 1,
   switched: false,
+  carriedTokens: 0,
+  idleMs: 0,
   reusableTokens: 0,
   missedTokens: 0,
   ...usage,

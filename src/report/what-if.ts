@@ -4,6 +4,7 @@ import { formatPair, type Pair } from "../domain/pairs.ts";
 import { billFor, isOpenAiModel, type PriceOverrides } from "../domain/prices.ts";
 import { type Route, routeRank } from "../domain/routes.ts";
 import type { TokenUsage } from "../domain/usage.ts";
+import type { CacheState } from "../router/facts.ts";
 import { SWITCH_TOKENS } from "../router/switch-cost.ts";
 import type { Scan } from "../usage/scan.ts";
 import type { Span } from "../usage/spans.ts";
@@ -16,10 +17,7 @@ import type { Replayed, WhatIf } from "./types.ts";
 
 export interface PastPrompt {
   text: string;
-  /** The pair that the thread would be on. */
-  current: Pair;
-  /** The context that would be in that pair's cache; 0 when it would be cold. */
-  warmTokens: number;
+  cache: CacheState;
 }
 
 export interface Routed extends Pick<Decision, "route" | "pair"> {
@@ -27,7 +25,7 @@ export interface Routed extends Pick<Decision, "route" | "pair"> {
 }
 
 /** Starts a thread, whose prompts are then given in order. */
-export type Router = () => (prompt: PastPrompt) => Routed;
+export type PromptRouter = () => (prompt: PastPrompt) => Routed;
 
 interface ReplayedTurn extends Routed {
   /** The turn would have started with a switch that empties the cache. */
@@ -58,7 +56,7 @@ export class Replay {
   private skippedPrompts = 0;
 
   constructor(
-    private readonly router: Router,
+    private readonly router: PromptRouter,
     private readonly options: ReplayOptions,
   ) {}
 
@@ -78,7 +76,8 @@ export class Replay {
       if (text !== undefined) {
         // TokenX leaves other companies' models alone; a model that Codex has dropped is not one.
         const known = findModel(catalog, model) ?? isOpenAiModel(model);
-        routed = known ? route({ text, current, warmTokens: span.reusableTokens }) : undefined;
+        const cache = { pair: current, tokens: span.carriedTokens, idleMs: span.idleMs };
+        routed = known ? route({ text, cache }) : undefined;
         if (!routed && includes(period, span.at)) this.skippedPrompts++;
       }
       if (!routed) continue;

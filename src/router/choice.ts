@@ -44,3 +44,6 @@ export function routeOfPair(pair: Pair, config: Config): Route {
   const light = effortRank(pair.effort) >= 0 && effortRank(pair.effort) < effortRank("high");
   return exact ?? (route === "deep" && light ? "standard" : route);
 }
+
+export const isRouteModel = ({ model }: Pair, config: Config): boolean =>
+  ROUTES.some((route) => config.routes[route].model === model);

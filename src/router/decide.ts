@@ -1,117 +1,114 @@
-import { checkPlan, type Proposal } from "../agents/plan.ts";
-import type { Decision, PlannedAssignment } from "../domain/decision.ts";
+import type { Proposal } from "../agents/plan.ts";
+import type { Decision, PlannedAssignment, TurnRecord } from "../domain/decision.ts";
 import type { ReasonCode } from "../domain/reasons.ts";
-import { ROUTES, routeRank } from "../domain/routes.ts";
-import type { Call } from "../store/calls.ts";
-import { type Classification, type ClassifierReply, classify } from "../turn/classifier.ts";
-import { asksForAgents, capOf, decideFrom } from "./delegation.ts";
-import type { Reading, Situation } from "./task.ts";
+import { ROUTES, type Route, routeRank } from "../domain/routes.ts";
+import type { ParsedPrompt } from "../prompt/parse.ts";
+import { asksForAgents, capOf, limitAgents, planAgents, wantsPlan } from "./delegation.ts";
+import { type Facts, isPaused } from "./facts.ts";
+import { selectPair } from "./stages.ts";
+import { readTask, type Task } from "./task.ts";
 
-export interface Outcome {
+/** What the local rules make of a prompt. */
+export interface Draft {
+  task: Task;
   decision: Decision;
-  plan: PlannedAssignment[];
+  remarks: string[];
   needsClassifier: boolean;
-  refusals: string[];
-  /** The classifier's call, for the ledger. */
-  call?: Call | undefined;
 }
 
-/** The whole decision: the local rules, the classifier where it is needed and allowed, the plan. */
-export async function decide(
-  prompt: string,
-  reading: Reading,
-  situation: Situation,
-  { mayClassify, signal }: { mayClassify: boolean; signal?: AbortSignal | undefined },
-): Promise<Outcome> {
-  const local = decideFrom(reading, situation);
-  const needsClassifier = wantsClassifier(reading, local);
-  let classification: Classification | undefined;
-  if (needsClassifier) {
-    const agents = agentsInstruction(reading, local, situation);
-    classification = mayClassify
-      ? await classify(prompt, agents, situation.config, signal)
-      : { outcome: "classifier_off" };
-  }
-  const { outcome, call, refusal } = classification ?? {};
-  const refusals = refusal ? [...reading.refusals, refusal] : reading.refusals;
-  return { ...refine(reading, situation, local, outcome), needsClassifier, refusals, call };
+export interface ClassifierReply {
+  route: Route;
+  assignments: Proposal[];
 }
 
-/** Applies the classifier's outcome, which can neither lower a floor nor undo a control. */
-export function refine(
-  reading: Reading,
-  situation: Situation,
-  local: Decision,
-  outcome: Classification["outcome"] | undefined,
-): Pick<Outcome, "decision" | "plan"> {
-  const reply = typeof outcome === "object" ? outcome : undefined;
-  const decision = reply ? rerouted(reading, situation, local, reply) : local;
-  const reasons: ReasonCode[] = typeof outcome === "string" ? [outcome] : [];
-  let plan: PlannedAssignment[] = [];
-  if (!decision.ban) {
-    const { agents } = reading.controls;
-    const attempt = (proposals: Proposal[], accepted: ReasonCode): void => {
-      const terms = { decision, config: situation.config, exact: typeof agents === "number" };
-      const checked = checkPlan(proposals, { ...terms, nonce: newNonce() });
-      reasons.push(typeof checked === "string" ? checked : accepted);
-      if (typeof checked !== "string") plan = checked;
-    };
-    if (reply?.assignments.length) attempt(reply.assignments, "plan_accepted");
-    if (plan.length === 0 && agents === 1) attempt([SINGLE_AGENT], "single_agent");
-    if (plan.length === 0 && asksForAgents(reading)) reasons.push("agents_unmet");
-  }
-  return { decision: { ...decision, reasons: [...decision.reasons, ...reasons] }, plan };
+export interface Classification extends Pick<TurnRecord, "call" | "pause"> {
+  /** The reply, or the reason code for having none. */
+  reply: ClassifierReply | ReasonCode;
+  /** The cause of a failure, for the user. */
+  remark?: string | undefined;
 }
 
-const SINGLE_AGENT: Proposal = {
-  id: "a",
-  ordinal: 1,
-  role: "implementer",
-  policy: "REACT",
-  objective: "The task that the user asked an agent for.",
-};
-
-// Random, not the classifier's id: a name is stored, and the id could echo the prompt.
-const newNonce = (): string =>
-  Math.floor((1 + Math.random()) * 36 ** 5)
-    .toString(36)
-    .slice(1);
-
-function wantsClassifier(reading: Reading, { method, ban }: Decision): boolean {
-  if (ban === "pinned" || ban === "sensitive") return false;
-  const needsPlan = !ban && (asksForAgents(reading) || reading.independentJobs);
-  return needsPlan || (method === "scorer" && reading.unsure);
+/** A finished decision: what is stored of it, and the text that is only said. */
+export interface Outcome extends TurnRecord {
+  plan: PlannedAssignment[];
+  remarks: string[];
+  needsClassifier: boolean;
 }
 
-function rerouted(
-  reading: Reading,
-  situation: Situation,
-  local: Decision,
-  { route }: ClassifierReply,
-): Decision {
-  const allowed = local.method === "scorer" && routeRank(route) >= routeRank(reading.minimumRoute);
-  if (route === local.route || !allowed) {
-    const reason = route === local.route ? "classifier_agreed" : "classifier_overruled";
-    return { ...local, reasons: [...local.reasons, reason] };
-  }
-  const decision = decideFrom({ ...reading, route }, situation);
+export const decide = (prompt: ParsedPrompt, facts: Facts): Draft =>
+  draftFor(readTask(prompt, facts), facts);
+
+/** Why the classifier is not asked about a draft that needs it, if it is not. */
+export function classifierObstacle(facts: Facts): ReasonCode | undefined {
+  if (!facts.mayClassify) return "classifier_off";
+  return isPaused(facts, "classifier") ? "classifier_paused" : undefined;
+}
+
+/** Tells the classifier how many assignments to give. */
+export function agentsInstruction({ task, decision }: Draft, facts: Facts): string {
+  if (decision.ban || !facts.guarded) return "none";
+  const { agents } = task.controls;
+  const optional = agents === "some" ? "at least 1, at most" : "optional, at most";
+  const amount = typeof agents === "number" ? "exactly" : optional;
+  if (decision.method !== "scorer")
+    return `${amount} ${decision.cap}; the route is ${decision.route}`;
+  const counts = ROUTES.map((route) => `${capOf(route, task, facts)} if ${route}`);
+  return `${amount} ${counts.join(", ")}`;
+}
+
+/** Applies the classifier's reply, which can neither lower a floor nor undo a control, and plans. */
+export function finish(
+  draft: Draft,
+  classification: Classification | undefined,
+  facts: Facts,
+): Outcome {
+  const { task, needsClassifier } = draft;
+  const unasked = needsClassifier ? classifierObstacle(facts) : undefined;
+  const { reply = unasked, remark, call, pause } = classification ?? {};
+  const answered = typeof reply === "object";
+  const { decision, remarks } = answered ? reroute(draft, reply.route, facts) : draft;
+  const { plan, reasons } = planAgents(answered ? reply.assignments : [], decision, task, facts);
+  const failure = typeof reply === "string" ? [reply] : [];
   return {
-    ...decision,
-    method: "classifier",
-    reasons: [...decision.reasons, "classifier_changed"],
+    decision: { ...decision, reasons: [...decision.reasons, ...failure, ...reasons] },
+    plan,
+    choices: task.changes,
+    asksForAgents: asksForAgents(task),
+    remarks: remark ? [...remarks, remark] : remarks,
+    needsClassifier,
+    call,
+    pause,
   };
 }
 
-function agentsInstruction(reading: Reading, local: Decision, situation: Situation): string {
-  if (local.ban) return "none";
-  const { agents } = reading.controls;
-  const exact = typeof agents === "number";
-  const amount = exact
-    ? "exactly"
-    : agents === "some"
-      ? "at least 1, at most"
-      : "optional, at most";
-  if (local.method !== "scorer") return `${amount} ${local.cap}; the route is ${local.route}`;
-  const counts = ROUTES.map((route) => `${capOf(route, reading, situation)} if ${route}`);
-  return `${amount} ${counts.join(", ")}`;
+function draftFor(task: Task, facts: Facts): Draft {
+  const { remarks, ...selection } = selectPair(task, facts);
+  const { cap, ban, reasons } = limitAgents(selection.route, task, facts);
+  const decision: Decision = {
+    ...selection,
+    reasons: [...selection.reasons, ...reasons],
+    failures: task.failures,
+    cap,
+    ban,
+  };
+  const needsPlan = !ban && facts.guarded && wantsPlan(task);
+  const unsure = selection.method === "scorer" && task.unsure;
+  const forbidden = ban === "pinned" || ban === "sensitive";
+  return { task, decision, remarks, needsClassifier: !forbidden && (needsPlan || unsure) };
 }
+
+function reroute(draft: Draft, route: Route, facts: Facts): Draft {
+  const { task, decision } = draft;
+  if (route === decision.route) return withReason(draft, "classifier_agreed");
+  const allowed = decision.method === "scorer" && routeRank(route) >= routeRank(task.minimumRoute);
+  if (!allowed) return withReason(draft, "classifier_overruled");
+  return withReason(
+    draftFor({ ...task, route, method: "classifier" }, facts),
+    "classifier_changed",
+  );
+}
+
+const withReason = (draft: Draft, reason: ReasonCode): Draft => ({
+  ...draft,
+  decision: { ...draft.decision, reasons: [...draft.decision.reasons, reason] },
+});

@@ -1,26 +1,20 @@
-import { type Catalog, findModel } from "../domain/catalog.ts";
-import type { Decision, Method } from "../domain/decision.ts";
+import { routePair } from "../config/schema.ts";
+import { findModel } from "../domain/catalog.ts";
+import type { Method } from "../domain/decision.ts";
 import { effortRank, FAMILIES, familyOf, type Pair, samePair } from "../domain/pairs.ts";
-import { CACHE_LIFETIME_MS, costUsd, type PriceOverrides, priceOf } from "../domain/prices.ts";
+import { CACHE_LIFETIME_MS, costUsd, priceOf } from "../domain/prices.ts";
 import type { ReasonCode } from "../domain/reasons.ts";
 import { ROUTES, type Route, routeRank } from "../domain/routes.ts";
+import { isRouteModel } from "./choice.ts";
+import type { CacheState, Facts } from "./facts.ts";
+import { amend, type Selection } from "./selection.ts";
 
-/** What a thread carries into its next turn. */
-export interface Carried {
-  /** The pair of its last request. */
-  pair: Pair;
-  tokens: number;
-  /** Since that request. Infinite after a compaction, which leaves nothing cached. */
-  idleMs: number;
-  /** The routes of its latest turns, which hint at those to come. */
+/** A thread's cache, with the routes of its latest turns, which hint at those to come. */
+export interface Carried extends CacheState {
   routes: Route[];
 }
 
-export interface Market {
-  catalog: Catalog;
-  prices: PriceOverrides;
-  routes: Record<Route, Pair>;
-}
+type Market = Pick<Facts, "config" | "catalog">;
 
 /** The instructions and tools that Codex appends at each change of model. */
 export const SWITCH_TOKENS = 11_000;
@@ -65,20 +59,18 @@ const TRADED_METHODS: Method[] = ["scorer", "classifier", "followup"];
  * Keeps the thread's model where going down would cost more than it saves, or force a compaction.
  * Going up, floors and the user's own choices pass unchanged.
  */
-export function settleSwitch(decision: Decision, carried: Carried, market: Market): Decision {
+export function stayIfCheaper(decision: Selection, _: unknown, facts: Facts): Selection {
+  if (!facts.cache) return decision;
+  const carried = { ...facts.cache, routes: facts.recent.map(({ route }) => route) };
   const { pair: wanted, route, method, floor } = decision;
   const traded = TRADED_METHODS.includes(method) && !floor;
   if (!traded || carried.tokens <= COMPACTED_TOKENS || !isDown(carried.pair, wanted))
     return decision;
-  const cost = (pair: Pair): number => expectedCost(pair, route, carried, market);
-  const [stay] = stayingPairs(decision, carried.pair, market).sort((a, b) => cost(a) - cost(b));
+  const cost = (pair: Pair): number => expectedCost(pair, route, carried, facts);
+  const [stay] = stayingPairs(decision, carried.pair, facts).sort((a, b) => cost(a) - cost(b));
   if (!stay) return decision;
-  const staying = (reason: ReasonCode): Decision => ({
-    ...decision,
-    pair: stay,
-    reasons: [...decision.reasons, reason],
-  });
-  if (wanted.model !== stay.model && !fits(wanted, route, carried, market)) {
+  const staying = (reason: ReasonCode): Selection => amend(decision, reason, { pair: stay });
+  if (wanted.model !== stay.model && !fits(wanted, route, carried, facts)) {
     return staying("stay_context_window");
   }
   // An unpriced model's cost is NaN, so no saving can be shown and the route stands.
@@ -91,9 +83,12 @@ function isDown(from: Pair, to: Pair): boolean {
   return !!before && !!after && FAMILIES.indexOf(after) < FAMILIES.indexOf(before);
 }
 
-/** The pairs on the thread's own model that are good enough for the route. */
-function stayingPairs({ route, pair }: Decision, last: Pair, market: Market): Pair[] {
-  const configured = ROUTES.slice(routeRank(route)).map((higher) => market.routes[higher]);
+/** The pairs on the thread's own model that are good enough for the route, if a route uses it. */
+function stayingPairs({ route, pair }: Selection, last: Pair, market: Market): Pair[] {
+  if (!isRouteModel(last, market.config)) return [];
+  const configured = ROUTES.slice(routeRank(route)).map((higher) =>
+    routePair(market.config, higher),
+  );
   const efforts = findModel(market.catalog, last.model)?.efforts ?? [];
   // Ultra starts agents unasked, so it is never kept for its cache.
   return [...configured, { ...last, effort: pair.effort }, last].filter(
@@ -114,7 +109,7 @@ export function fits(pair: Pair, route: Route, { tokens }: Carried, market: Mark
 /** Dollars for this turn, the turns as light as it that may follow, and heavier work after them. */
 function expectedCost(pair: Pair, route: Route, carried: Carried, market: Market): number {
   const bill = ({ model }: Pair, context: number, fresh: number, output = 0): number => {
-    const price = priceOf(model, market.prices);
+    const price = priceOf(model, market.config.prices);
     const input = { inputTokens: context, cachedInputTokens: context - fresh };
     const usage = { ...input, cacheWriteTokens: fresh, outputTokens: output };
     return price ? costUsd(price, usage) : Number.NaN;

@@ -1,60 +1,53 @@
-import type { Config } from "../config/schema.ts";
-import type { Catalog } from "../domain/catalog.ts";
-import type { Decision } from "../domain/decision.ts";
+import type { ChoiceChanges, Choices } from "../domain/decision.ts";
 import { errorMessage } from "../domain/errors.ts";
 import type { ModelChoice, Pair } from "../domain/pairs.ts";
 import type { ReasonCode } from "../domain/reasons.ts";
 import { assessPrompt } from "../prompt/assess.ts";
 import type { Assessment } from "../prompt/assessment.ts";
-import type { Choices } from "../store/choices.ts";
+import type { ParsedPrompt } from "../prompt/parse.ts";
 import { resolveChoice, routeOfPair } from "./choice.ts";
+import { type Facts, withChanges } from "./facts.ts";
 
-/** All that a decision depends on, besides the prompt. */
-export interface Situation {
-  config: Config;
-  catalog: Catalog;
-  choices?: Choices;
-  previous?: Decision | undefined;
-  /** The pair that the thread runs on now. A function, because a hook must read a file for it. */
-  current?: (() => Pair) | undefined;
-  /** For reviews, goals and plan mode. */
-  neverEconomy?: boolean | undefined;
-}
-
-/** A prompt's assessment, with the models that it names checked against the catalog. */
-export interface Reading extends Assessment {
+/** A prompt as it reads in its thread, with the models that it names checked against the catalog. */
+export interface Task extends Assessment {
   /** The thread's pin and hold once the prompt's own controls are applied. */
   choices: Choices;
+  changes: ChoiceChanges;
   chosenPair?: Pair | undefined;
-  /** Sentences that name what the catalog lacks. They quote the user, so they are never stored. */
-  refusals: string[];
+  /** Sentences for the user. They may quote the user, so they are never stored. */
+  remarks: string[];
 }
 
-export function readPrompt(prompt: string, situation: Situation): Reading {
-  const { config, catalog, previous, current } = situation;
-  const previousRoute = previous?.route ?? (current && routeOfPair(current(), config));
-  const thread = { previousRoute, failures: previous?.failures ?? 0 };
-  const assessment = assessPrompt(prompt, config.routing.rules, thread);
+export function readTask(prompt: ParsedPrompt, facts: Facts): Task {
+  const { config, catalog, current, picked } = facts;
+  const [previous] = facts.recent;
+  const assessment = assessPrompt(prompt, config.routing.rules, {
+    previousRoute: previous?.route ?? (current && routeOfPair(current, config)),
+    failures: previous?.failures ?? 0,
+  });
   const { pin, choice } = assessment.controls;
   const reasons = [...assessment.reasons];
-  const refusals: string[] = [];
+  const remarks: string[] = [];
   const resolve = (named: ModelChoice, refused: ReasonCode): Pair | undefined => {
     try {
       return resolveChoice(named, config, catalog);
     } catch (error) {
       reasons.push(refused);
-      refusals.push(errorMessage(error));
+      remarks.push(errorMessage(error));
       return undefined;
     }
   };
 
-  let choices = situation.choices ?? {};
+  const changes: ChoiceChanges = picked ? { hold: picked } : {};
   const newPin = typeof pin === "object" && resolve(pin, "pin_refused");
   if (newPin || pin === "clear") {
-    choices = newPin ? { ...choices, pin: newPin } : {};
+    Object.assign(changes, newPin ? { pin: newPin } : { pin: null, hold: null });
     reasons.push(newPin ? "pin_set" : "pin_cleared");
   }
+  if (facts.choices.lostPin) changes.lostPin = null;
+  const choices = withChanges(facts.choices, changes);
+  if (facts.choices.lostPin && !choices.pin && !pin) reasons.push("pin_lost");
   const named = !choices.pin && choice && "model" in choice;
   const chosenPair = named ? resolve(choice, "choice_refused") : undefined;
-  return { ...assessment, reasons, choices, chosenPair, refusals };
+  return { ...assessment, reasons, choices, changes, chosenPair, remarks };
 }

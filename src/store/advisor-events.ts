@@ -17,18 +17,22 @@ export function appendAdvisorEvent(
   sessionId: string,
   { event, fingerprint, effort, code }: AdvisorEvent,
 ): void {
-  store
-    .sql(
-      `INSERT INTO advisor_events (session, at, event, fingerprint, effort, code)
+  store.run(
+    `INSERT INTO advisor_events (session, at, event, fingerprint, effort, code)
         VALUES (?, ?, ?, ?, ?, ?)`,
-    )
-    .run(store.key(sessionId), Date.now(), event, fingerprint, effort, code);
+    store.key(sessionId),
+    Date.now(),
+    event,
+    fingerprint,
+    effort,
+    code,
+  );
 }
 
 const SELECT = "SELECT event, fingerprint, effort, code FROM advisor_events WHERE session = ?";
 
 export const threadEvents = (store: Store, sessionId: string): AdvisorEvent[] =>
-  store.sql<AdvisorEvent>(`${SELECT} ORDER BY id`).all(store.key(sessionId));
+  store.all<AdvisorEvent>(`${SELECT} ORDER BY id`, store.key(sessionId));
 
 export const initialEvents = (store: Store, sessionId: string): AdvisorEvent[] =>
-  store.sql<AdvisorEvent>(`${SELECT} AND fingerprint IS NULL`).all(store.key(sessionId));
+  store.all<AdvisorEvent>(`${SELECT} AND fingerprint IS NULL`, store.key(sessionId));

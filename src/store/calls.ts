@@ -1,14 +1,8 @@
+import type { Call } from "../domain/decision.ts";
 import type { Pair } from "../domain/pairs.ts";
 import type { TokenUsage } from "../domain/usage.ts";
 import type { Store } from "./store.ts";
 import type { TurnRef } from "./turns.ts";
-
-/** A model call of TokenX's own, which no transcript shows. */
-export interface Call {
-  kind: "classifier" | "advisor" | "worker";
-  pair: Pair;
-  usage: TokenUsage;
-}
 
 export interface CallRecord extends Call {
   /** `store.key(sessionId)`. */
@@ -18,25 +12,22 @@ export interface CallRecord extends Call {
 }
 
 export function recordCall(store: Store, turn: TurnRef, { kind, pair, usage }: Call): void {
-  store
-    .sql(
-      `INSERT INTO calls (session, turn, at, kind, model, effort, input, cached, cache_write, output)
+  store.run(
+    `INSERT INTO calls (session, turn, at, kind, model, effort, input, cached, cache_write, output)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    )
-    .run(
-      [store.key(turn.sessionId), turn.turnId, Date.now(), kind, pair.model, pair.effort],
-      [usage.inputTokens, usage.cachedInputTokens, usage.cacheWriteTokens, usage.outputTokens],
-    );
+    [store.key(turn.sessionId), turn.turnId, Date.now(), kind, pair.model, pair.effort],
+    [usage.inputTokens, usage.cachedInputTokens, usage.cacheWriteTokens, usage.outputTokens],
+  );
 }
 
 export function* callsBetween(store: Store, from: number, to: number): Generator<CallRecord> {
-  const rows = store
-    .sql<Omit<CallRecord, "pair" | "usage"> & Pair & TokenUsage>(
-      `SELECT session, turn AS turnId, at, kind, model, effort, input AS inputTokens,
+  const rows = store.all<Omit<CallRecord, "pair" | "usage"> & Pair & TokenUsage>(
+    `SELECT session, turn AS turnId, at, kind, model, effort, input AS inputTokens,
         cached AS cachedInputTokens, cache_write AS cacheWriteTokens, output AS outputTokens
         FROM calls WHERE at >= ? AND at < ? ORDER BY at`,
-    )
-    .iterate(from, to);
+    from,
+    to,
+  );
   for (const { session, turnId, at, kind, model, effort, ...usage } of rows) {
     yield { session, turnId, at, kind, pair: { model, effort }, usage };
   }

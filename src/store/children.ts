@@ -4,31 +4,29 @@ import type { Store } from "./store.ts";
 
 export function saveChild(store: Store, sessionId: string, child: Child): void {
   const { name, turnId, role, policy, route, pair, files, state, agent, transcript } = child;
-  store
-    .sql("INSERT OR REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")
-    .run(
-      [store.key(sessionId), name, turnId, Date.now(), role, policy, route, pair.model],
-      [pair.effort, files && JSON.stringify(files), state, agent, transcript, child.restarts],
-    );
+  store.run(
+    "INSERT OR REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    [store.key(sessionId), name, turnId, Date.now(), role, policy, route, pair.model],
+    [pair.effort, files && JSON.stringify(files), state, agent, transcript, child.restarts],
+  );
 }
 
 export const readChildren = (store: Store, sessionId: string): Child[] =>
   store
-    .sql<Row>(`SELECT ${COLUMNS} FROM assignments WHERE session = ?`)
-    .all(store.key(sessionId))
+    .all<Row>(`SELECT ${COLUMNS} FROM assignments WHERE session = ?`, store.key(sessionId))
     .map(toChild);
 
 export function childOfAgent(store: Store, sessionId: string, agentId: string): Child | undefined {
-  const row = store
-    .sql<Row>(`SELECT ${COLUMNS} FROM assignments WHERE session = ? AND agent = ?`)
-    .get(store.key(sessionId), store.key(agentId));
+  const row = store.get<Row>(
+    `SELECT ${COLUMNS} FROM assignments WHERE session = ? AND agent = ?`,
+    store.key(sessionId),
+    store.key(agentId),
+  );
   return row && toChild(row);
 }
 
 export function removeChild(store: Store, sessionId: string, name: string): void {
-  store
-    .sql("DELETE FROM assignments WHERE session = ? AND name = ?")
-    .run(store.key(sessionId), name);
+  store.run("DELETE FROM assignments WHERE session = ? AND name = ?", store.key(sessionId), name);
 }
 
 const COLUMNS =

@@ -1,40 +1,46 @@
-import { readBudget } from "./allowances.ts";
+import type { TurnRecord } from "../domain/decision.ts";
 import type { Store } from "./store.ts";
-import { PENDING_TURN, type TurnRef } from "./turns.ts";
 
-/** A launcher's decision that no turn took up in this time belongs to a turn that never began. */
-const MAX_PENDING_MS = 5 * 60_000;
+// A launcher decides a turn before Codex has given the turn, or even the thread, an id. The decision
+// waits here under its owner, which is the thread's id or the launch's, until that turn takes it.
 
-export function hasPending(store: Store, sessionId: string): boolean {
-  const pending = readBudget(store, { sessionId, turnId: PENDING_TURN });
-  return pending !== undefined && Date.now() - pending.at < MAX_PENDING_MS;
+export interface Handover {
+  /** The salted hash of the prompt that was decided. */
+  prompt: string;
+  record: TurnRecord;
 }
 
-/** Drops a decision whose turn never began. Its classifier call stays, since it was paid for. */
-export function dropPending(store: Store, sessionId: string): void {
-  if (!readBudget(store, { sessionId, turnId: PENDING_TURN })) return;
-  for (const table of ["decisions", "assignments", "turns"]) {
-    store
-      .sql(`DELETE FROM ${table} WHERE session = ? AND turn = ?`)
-      .run(store.key(sessionId), PENDING_TURN);
-  }
+/** One that no turn took in this time belongs to a turn that never began. */
+const MAX_HANDOVER_AGE_MS = 5 * 60_000;
+
+export function saveHandover(store: Store, owner: string, { prompt, record }: Handover): void {
+  store.run(
+    "INSERT OR REPLACE INTO handovers (owner, at, prompt, record) VALUES (?, ?, ?, ?)",
+    [store.key(owner), Date.now()],
+    [prompt, JSON.stringify(record)],
+  );
 }
 
-/**
- * Gives a launcher's pending decision its turn id, and says whether there was one. `storedAs` is
- * the stand-in session id of a launcher that could not know the thread's id.
- */
-export function bindPending(store: Store, turn: TurnRef, storedAs = turn.sessionId): boolean {
-  if (!hasPending(store, storedAs)) return false;
-  const [from, to] = [store.key(storedAs), store.key(turn.sessionId)];
-  store.transaction(() => {
-    store.sql("DELETE FROM decisions WHERE session = ? AND turn != ?").run(to, PENDING_TURN);
-    store.sql("UPDATE OR REPLACE choices SET session = ? WHERE session = ?").run(to, from);
-    for (const table of ["decisions", "assignments", "turns", "calls"]) {
-      store
-        .sql(`UPDATE OR REPLACE ${table} SET session = ?, turn = ? WHERE session = ? AND turn = ?`)
-        .run(to, turn.turnId, from, PENDING_TURN);
-    }
-  });
-  return true;
+export function readHandover(store: Store, owner: string): Handover | undefined {
+  const row = store.get<{ prompt: string; record: string }>(
+    "SELECT prompt, record FROM handovers WHERE owner = ? AND at > ? AND NOT stopped",
+    [store.key(owner), Date.now() - MAX_HANDOVER_AGE_MS],
+  );
+  return row && { prompt: row.prompt, record: JSON.parse(row.record) };
 }
+
+export function removeHandover(store: Store, owner: string): void {
+  store.run("DELETE FROM handovers WHERE owner = ?", store.key(owner));
+}
+
+/** The hook's answer to `tokenx exec`, because `codex exec` hides that a hook stopped its prompt. */
+export function markStopped(store: Store, launchId: string): void {
+  store.run(
+    "INSERT OR REPLACE INTO handovers (owner, at, stopped) VALUES (?, ?, 1)",
+    store.key(launchId),
+    Date.now(),
+  );
+}
+
+export const wasStopped = (store: Store, launchId: string): boolean =>
+  !!store.get("SELECT 1 FROM handovers WHERE owner = ? AND stopped", store.key(launchId));

@@ -19,20 +19,19 @@ export interface DenialCount {
 
 /** Oldest first. */
 export function* turnsBefore(store: Store, to: number): Generator<DecidedTurn> {
-  const rows = store
-    .sql<Pair & { session: string; turn: string; route: Route; applied: number }>(
-      "SELECT session, turn, route, model, effort, applied FROM turns WHERE at < ? ORDER BY id",
-    )
-    .iterate(to);
+  const rows = store.all<Pair & { session: string; turn: string; route: Route; applied: number }>(
+    "SELECT session, turn, route, model, effort, applied FROM turns WHERE at < ? ORDER BY id",
+    to,
+  );
   for (const { session, turn, route, model, effort, applied } of rows) {
     yield { session, turnId: turn, route, pair: { model, effort }, applied: applied === 1 };
   }
 }
 
 export const denialsBySession = (store: Store, from: number, to: number): DenialCount[] =>
-  store
-    .sql<DenialCount>(
-      `SELECT session, code, count(*) AS count FROM denials WHERE at >= ? AND at < ?
+  store.all<DenialCount>(
+    `SELECT session, code, count(*) AS count FROM denials WHERE at >= ? AND at < ?
         GROUP BY session, code`,
-    )
-    .all(from, to);
+    from,
+    to,
+  );

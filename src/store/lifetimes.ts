@@ -24,7 +24,7 @@ export function forgetSession(
   const session = store.key(sessionId);
   return store.transaction(() =>
     REMOVED_AT[event]
-      .map((table) => store.sql(`DELETE FROM ${table} WHERE session = ?`).run(session).changes)
+      .map((table) => store.run(`DELETE FROM ${table} WHERE session = ?`, session))
       .reduce((sum, changes) => sum + changes),
   );
 }
@@ -32,19 +32,20 @@ export function forgetSession(
 /** What `tokenx update` removes, for every session. */
 export function forgetLiveState(store: Store): void {
   store.transaction(() => {
-    for (const table of [...DISPATCH, "choices"]) store.sql(`DELETE FROM ${table}`).run();
+    for (const table of [...DISPATCH, "handovers", "pauses"]) store.run(`DELETE FROM ${table}`);
+    store.run("UPDATE OR REPLACE choices SET kind = 'lostPin' WHERE kind = 'pin'");
+    store.run("DELETE FROM choices WHERE kind != 'lostPin'");
   });
 }
 
 export function expireOldRows(store: Store, ledgerDays: number): void {
   const now = Date.now();
   const expire = (table: string, days: number): void => {
-    store
-      .sql(`DELETE FROM ${table} WHERE at < ? LIMIT ${MAX_EXPIRED_ROWS}`)
-      .run(now - days * DAY_MS);
+    store.run(`DELETE FROM ${table} WHERE at < ? LIMIT ${MAX_EXPIRED_ROWS}`, now - days * DAY_MS);
   };
   store.transaction(() => {
-    for (const table of DISPATCH) expire(table, 1);
+    store.run("DELETE FROM pauses WHERE until < ?", now);
+    for (const table of [...DISPATCH, "handovers"]) expire(table, 1);
     for (const table of [...HISTORY, "told"]) expire(table, ledgerDays);
   });
 }

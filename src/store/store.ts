@@ -1,60 +1,86 @@
-import { linkSync, renameSync, rmSync, statSync } from "node:fs";
 import { sha256 } from "@noble/hashes/sha2.js";
 import type { Statement } from "better-sqlite3";
-import { errorCode, TokenXError } from "../domain/errors.ts";
-import { statePath } from "../system/paths.ts";
+import { TokenXError } from "../domain/errors.ts";
 import { type Connection, isCorruption, openDatabase } from "./database.ts";
+import { explained, setAside, storeInode, storePath } from "./file.ts";
 import { MIGRATIONS } from "./schema.ts";
 
 export interface Store {
-  /** A prepared statement, made once a process. Only files in this folder call it. */
-  sql<Row = unknown>(text: string): Statement<unknown[], Row>;
+  /** Only files in this folder call these three. Each statement is prepared once a process. */
+  get<Row>(sql: string, ...values: unknown[]): Row | undefined;
+  all<Row>(sql: string, ...values: unknown[]): Row[];
+  /** Returns how many rows changed. */
+  run(sql: string, ...values: unknown[]): number;
   /** The salted hash that stands for a session id, or for any other text, in the store. */
   key(text: string): string;
   /** Runs the work under the write lock, wholly or not at all. */
   transaction<T>(work: () => T): T;
 }
 
-export const storePath = (): string => statePath("state.db");
-
 /**
- * Runs synchronous work on the store, creating it if need be. A corrupt store is set aside and
- * the call throws `store_reset`; the next call finds a new store.
+ * The store for one event. The file is opened, or made, at the first use. A use that finds it
+ * corrupt sets it aside and throws `store_reset`; the next one finds a new store.
  */
-export function withStore<T>(work: (store: Store) => T): T {
-  const inode = inodeOf(storePath());
-  try {
-    return work(connect(inode));
-  } catch (error) {
-    if (!isCorruption(error)) throw explained(error);
+export const openStore = (): Store =>
+  storeThat((error, inode) => {
+    if (!isCorruption(error)) return explained(error);
+    disconnect();
     setAside(inode);
-    throw new TokenXError(
+    return new TokenXError(
       "store_reset",
       "The store was corrupt. It is set aside and a new one is started; pins were lost.",
     );
-  }
-}
+  });
 
 /** For readers such as `doctor` and `report`, which neither create nor replace a store. */
-export function readStore<T>(work: (store: Store) => T): T | undefined {
-  const inode = inodeOf(storePath());
-  try {
-    return inode === undefined ? undefined : work(connect(inode));
-  } catch (error) {
-    throw explained(error);
-  }
+export const existingStore = (): Store | undefined =>
+  storeInode() === undefined ? undefined : storeThat(explained);
+
+interface OpenFile {
+  db: Connection;
+  path: string;
+  inode: number | undefined;
+  statement(sql: string): Statement;
+  key(text: string): string;
+  transaction(work: () => unknown): unknown;
 }
 
-let open: { db: Connection; path: string; inode: number | undefined; store: Store } | undefined;
+let open: OpenFile | undefined;
+
+function storeThat(failWith: (error: unknown, inode: number | undefined) => unknown): Store {
+  let file: OpenFile | undefined;
+  let inode: number | undefined;
+  const use = <T>(work: (file: OpenFile) => unknown): T => {
+    const nested = file?.db.open && file.db.inTransaction;
+    try {
+      if (!file?.db.open) {
+        inode = storeInode();
+        file = connect(inode);
+        inode = file.inode;
+      }
+      return work(file) as T;
+    } catch (error) {
+      // A transaction rolls back before its file may be closed.
+      throw nested ? error : failWith(error, inode);
+    }
+  };
+  return {
+    get: (sql, ...values) => use(({ statement }) => statement(sql).get(...values)),
+    all: (sql, ...values) => use(({ statement }) => statement(sql).all(...values)),
+    run: (sql, ...values) => use(({ statement }) => statement(sql).run(...values).changes),
+    key: (text) => use(({ key }) => key(text)),
+    transaction: (work) => use(({ transaction }) => transaction(work)),
+  };
+}
 
 // A resident process must notice that another one has replaced the file.
-function connect(inode: number | undefined): Store {
+function connect(inode: number | undefined): OpenFile {
   const path = storePath();
-  if (open?.path === path && open.inode === inode) return open.store;
+  if (open?.path === path && open.inode === inode) return open;
   disconnect();
   const db = openDatabase(path, MIGRATIONS);
-  open = { db, path, inode: inodeOf(path), store: wrap(db) };
-  return open.store;
+  open = { db, path, inode: storeInode(), ...accessTo(db) };
+  return open;
 }
 
 function disconnect(): void {
@@ -62,15 +88,14 @@ function disconnect(): void {
   open = undefined;
 }
 
-function wrap(db: Connection): Store {
+function accessTo(db: Connection): Pick<OpenFile, "statement" | "key" | "transaction"> {
   const statements = new Map<string, Statement>();
   const { salt } = db.prepare("SELECT salt FROM meta").get() as { salt: Buffer };
-  const transaction = db.transaction((work: () => unknown) => work());
   let last = { text: "", key: "" };
   return {
-    sql<Row>(text: string) {
-      if (!statements.has(text)) statements.set(text, db.prepare(text));
-      return statements.get(text) as Statement<unknown[], Row>;
+    statement(sql) {
+      if (!statements.has(sql)) statements.set(sql, db.prepare(sql));
+      return statements.get(sql) as Statement;
     },
     key(text) {
       if (text !== last.text || !last.key) {
@@ -80,44 +105,6 @@ function wrap(db: Connection): Store {
       }
       return last.key;
     },
-    transaction: <T>(work: () => T) => transaction.immediate(work) as T,
+    transaction: db.transaction((work: () => unknown) => work()).immediate,
   };
 }
-
-function setAside(inode: number | undefined): void {
-  disconnect();
-  const path = storePath();
-  const aside = `${path}.corrupt-${inode}`;
-  if (inodeOf(path) !== inode) return;
-  // Of several processes that find the same corrupt file, only one can make this link.
-  if (!succeeds(() => linkSync(path, aside), "EEXIST")) return;
-  succeeds(() => renameSync(`${path}-wal`, `${aside}-wal`), "ENOENT");
-  rmSync(`${path}-shm`, { force: true });
-  rmSync(path);
-}
-
-function succeeds(action: () => void, expectedFailure: string): boolean {
-  try {
-    action();
-    return true;
-  } catch (error) {
-    if (errorCode(error) === expectedFailure) return false;
-    throw explained(error);
-  }
-}
-
-function explained(error: unknown): unknown {
-  const code = errorCode(error);
-  const fix = FIXES.find(([codes]) => codes.test(code))?.[1];
-  return fix ? new TokenXError(code, `The store in ${statePath()} ${fix}`) : error;
-}
-
-const FIXES: [RegExp, string][] = [
-  [/^SQLITE_(CORRUPT|NOTADB)/, "is corrupt. Run `tokenx update` to set it aside."],
-  [/^(SQLITE_(FULL|IOERR)|ENOSPC|EDQUOT)/, "cannot be written. Free some disk space."],
-  [/^(SQLITE_(READONLY|CANTOPEN|PERM)|EACCES|EPERM|EROFS)/, "is not writable. Make it writable."],
-  [/^SQLITE_BUSY/, "is locked. Close the program that holds it."],
-];
-
-const inodeOf = (path: string): number | undefined =>
-  statSync(path, { throwIfNoEntry: false })?.ino;

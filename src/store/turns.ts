@@ -1,8 +1,8 @@
 import type { Decision } from "../domain/decision.ts";
 import type { Store } from "./store.ts";
 
-/** The turn id of a decision that a launcher made before Codex gave the turn one. */
-export const PENDING_TURN = "";
+/** The turn id of a call that was made for a turn that never began, or outside any. */
+export const NO_TURN = "";
 
 export interface TurnRef {
   sessionId: string;
@@ -10,7 +10,7 @@ export interface TurnRef {
 }
 
 /** One turn of the ledger. */
-export interface TurnRecord extends Decision {
+export interface LedgerTurn extends Decision {
   /** `store.key(sessionId)`. */
   session: string;
   turnId: string;
@@ -25,25 +25,25 @@ export function recordTurn(
   { route, pair, method, floor, reasons, failures, cap, ban }: Decision,
   applied: boolean,
 ): void {
+  store.run(
+    `INSERT INTO turns (session, turn, at, route, model, effort, method, floor, reasons, failures,
+      cap, ban, applied) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    [store.key(sessionId), turnId, Date.now(), route, pair.model, pair.effort],
+    [method, floor, reasons.join(" "), failures, cap, ban, Number(applied)],
+  );
+}
+
+/** Newest first. */
+export const latestTurns = (store: Store, sessionId: string, count: number): LedgerTurn[] =>
   store
-    .sql(
-      `INSERT INTO turns (session, turn, at, route, model, effort, method, floor, reasons, failures,
-        cap, ban, applied) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    .all<Row>(
+      "SELECT * FROM turns WHERE session = ? ORDER BY id DESC LIMIT ?",
+      store.key(sessionId),
+      count,
     )
-    .run(
-      [store.key(sessionId), turnId, Date.now(), route, pair.model, pair.effort],
-      [method, floor, reasons.join(" "), failures, cap, ban, Number(applied)],
-    );
-}
+    .map(toTurn);
 
-export function lastTurn(store: Store, sessionId: string): TurnRecord | undefined {
-  const row = store
-    .sql<Row>("SELECT * FROM turns WHERE session = ? ORDER BY id DESC LIMIT 1")
-    .get(store.key(sessionId));
-  return row && toRecord(row);
-}
-
-type Row = Omit<TurnRecord, "pair" | "reasons" | "applied" | "turnId"> & {
+type Row = Omit<LedgerTurn, "pair" | "reasons" | "applied" | "turnId"> & {
   id: number;
   turn: string;
   model: string;
@@ -52,7 +52,7 @@ type Row = Omit<TurnRecord, "pair" | "reasons" | "applied" | "turnId"> & {
   applied: number;
 };
 
-const toRecord = ({ id: _, turn, model, effort, reasons, applied, ...rest }: Row): TurnRecord => ({
+const toTurn = ({ id: _, turn, model, effort, reasons, applied, ...rest }: Row): LedgerTurn => ({
   ...rest,
   turnId: turn,
   pair: { model, effort },

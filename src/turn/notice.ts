@@ -5,6 +5,7 @@ import { type ReasonCode, reasonSentence } from "../domain/reasons.ts";
 /** What was clamped, refused or asked for in vain. */
 const SAID_ALOUD = new Set<ReasonCode>([
   "pin_cleared",
+  "pin_lost",
   "pin_refused",
   "pin_beats_choice",
   "advisor_beats_choice",
@@ -13,11 +14,12 @@ const SAID_ALOUD = new Set<ReasonCode>([
   "agents_contradictory",
   "agents_clamped",
   "agents_unmet",
+  "unguarded",
 ]);
 
 /** Said only to explain why the agents that were asked for will not run. */
 const CAUSES_OF_NO_PLAN =
-  /^(pinned|sensitive|plan_\w*invalid|classifier_(off|timeout|failed|malformed))$/;
+  /^(pinned|sensitive|plan_\w*invalid|classifier_(off|paused|timeout|failed|malformed))$/;
 
 /** The relay knows the hook's notice by these words, so both take them from here. */
 export const UNROUTED = "TokenX left this prompt unrouted";
@@ -29,7 +31,7 @@ export const describePair = ({ pair, route, floor }: Decision): string =>
 export function composeNotice(
   headline: string | undefined,
   { reasons, cap }: Pick<Decision, "reasons" | "cap">,
-  refusals: string[],
+  remarks: string[],
 ): string | undefined {
   const unmet = reasons.includes("agents_unmet");
   const sentences = reasons
@@ -37,6 +39,6 @@ export function composeNotice(
     .map(
       (code) => reasonSentence(code) + (code === "agents_clamped" ? ` The limit is ${cap}.` : ""),
     );
-  const parts = [headline, ...sentences, ...refusals].filter(Boolean);
+  const parts = [headline, ...sentences, ...remarks].filter(Boolean);
   return parts.length > 0 ? `TokenX: ${parts.join(" ")}` : undefined;
 }

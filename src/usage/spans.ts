@@ -36,6 +36,9 @@ export interface Span extends TokenUsage {
   requests: number;
   /** The first request followed a change of model, or a change of effort that emptied the cache. */
   switched: boolean;
+  /** The size of the thread before the first request, and the time since its last one. */
+  carriedTokens: number;
+  idleMs: number;
   /** Tokens of the first request that the cache would have served, had nothing changed. */
   reusableTokens: number;
   /** Those of them that it did not serve. */
@@ -74,8 +77,11 @@ const continues = (request: Request, previous: Request): boolean =>
 
 function openSpan(request: Request, previous: Request | undefined): Span {
   const { at, turn, model, effort, tier, usage } = request;
-  const warm = previous?.window === request.window && at - previous.at < CACHE_LIFETIME_MS;
-  const reusableTokens = warm ? Math.min(contextOf(previous), contextOf(request)) : 0;
+  const carriedTokens = previous ? Math.min(contextOf(previous), contextOf(request)) : 0;
+  // A compaction leaves nothing cached, and neither does a long rest.
+  const idleMs =
+    previous?.window === request.window ? Math.max(0, at - previous.at) : CACHE_LIFETIME_MS;
+  const reusableTokens = idleMs < CACHE_LIFETIME_MS ? carriedTokens : 0;
   const missedTokens = Math.max(0, reusableTokens - usage.cachedInputTokens);
   const emptied = missedTokens > reusableTokens / 2;
   return {
@@ -89,6 +95,8 @@ function openSpan(request: Request, previous: Request | undefined): Span {
     longContext: isLong(request),
     requests: 1,
     switched: !!previous && (model !== previous.model || (effort !== previous.effort && emptied)),
+    carriedTokens,
+    idleMs,
     reusableTokens,
     missedTokens,
     inputTokens: usage.inputTokens,

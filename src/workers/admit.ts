@@ -3,9 +3,9 @@ import { isExpired } from "../agents/guard.ts";
 import type { Config } from "../config/schema.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { holdsSecret } from "../prompt/secrets.ts";
-import { readBudget, spendBudget } from "../store/allowances.ts";
+import { readAllowance, spendAllowance } from "../store/allowances.ts";
 import { readChoices } from "../store/choices.ts";
-import { withStore } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { TurnRef } from "../store/turns.ts";
 import type { Job } from "./contract/job.ts";
 import { holdsKey, KEY_VARIABLE, readKey } from "./key.ts";
@@ -37,18 +37,16 @@ export function refuseSecrets(job: Job, key: string): void {
 }
 
 /** Takes one of the places that the turn's children and workers share. */
-export function claimPlace(turn: TurnRef, config: Config): void {
-  const refusal = withStore((store) =>
-    store.transaction(() => {
-      const budget = readBudget(store, turn);
-      const ban = readChoices(store, turn.sessionId).pin ? "pinned" : budget?.ban;
-      if (ban) return DENIALS[ban][0];
-      if (!budget) return "TokenX did not route this turn";
-      if (isExpired({ budget, now: Date.now(), config })) return "this turn's budget has expired";
-      if (spendBudget(store, turn)) return undefined;
-      return `this turn has used its cap of ${budget.cap} for children and workers`;
-    }),
-  );
+export function claimPlace(store: Store, turn: TurnRef, config: Config): void {
+  const refusal = store.transaction(() => {
+    const allowance = readAllowance(store, turn);
+    const ban = readChoices(store, turn.sessionId).pin ? "pinned" : allowance?.ban;
+    if (ban) return DENIALS[ban][0];
+    if (!allowance) return "TokenX did not route this turn";
+    if (isExpired({ allowance, now: Date.now(), config })) return "this turn's budget has expired";
+    if (spendAllowance(store, turn)) return undefined;
+    return `this turn has used its cap of ${allowance.cap} for children and workers`;
+  });
   if (refusal) {
     throw new TokenXError(
       "job_refused",

@@ -1,6 +1,5 @@
 import { isatty } from "node:tty";
 import * as z from "zod/mini";
-import { loadConfig } from "../config/load.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
 import { validate } from "../domain/validate.ts";
@@ -10,7 +9,7 @@ import { readStdin } from "../system/stdio.ts";
 import { refuseSecrets, requireWorkers } from "./admit.ts";
 import { parseJob, parseStandaloneJob } from "./contract/job.ts";
 import { INTERRUPTED_EXIT_CODE, onInterrupt } from "./interrupt.ts";
-import { type JobResult, runJob } from "./run.ts";
+import { type JobContext, type JobResult, runJob } from "./run.ts";
 import { permissionsFor, SANDBOX_MODES } from "./sandbox/permissions.ts";
 import { formatFooter, formatResult, printable } from "./view.ts";
 
@@ -31,7 +30,10 @@ const EXIT_CODES: Record<JobResult["status"], number> = {
 };
 
 /** `tokenx work`. The result goes to stdout, and all else to stderr. */
-export async function runWork(input: object): Promise<void> {
+export async function runWork(
+  input: object,
+  { config, store }: Pick<JobContext, "config" | "store">,
+): Promise<void> {
   const { sandbox, standalone, json, quiet, ...flags } = validate(
     "The command",
     flagsSchema,
@@ -42,7 +44,6 @@ export async function runWork(input: object): Promise<void> {
     throw new TokenXError("invalid_input", `${why}, so it takes no --sandbox ${sandbox}.`);
   }
   const job = (standalone ? parseStandaloneJob : parseJob)(readFields(flags));
-  const config = loadConfig();
   const key = requireWorkers(config);
   refuseSecrets(job, key);
 
@@ -53,7 +54,7 @@ export async function runWork(input: object): Promise<void> {
   const progress = (message: string): void =>
     quiet ? undefined : console.error(printable(message));
   const signal = onInterrupt();
-  const run = await runJob(job, { config, key, workplace, signal, progress });
+  const run = await runJob(job, { config, store, key, workplace, signal, progress });
   const { result, model, outcome } = run;
   if (json) {
     const about = { model, standalone: !workplace, usage: outcome.usage };

@@ -15,18 +15,23 @@ const WHY_READ_ONLY: Record<Approval, string | undefined> = {
 /** A job from a Codex parent. Its place in the turn is taken last, so a refusal costs none. */
 export async function delegate(
   input: unknown,
-  caller: Caller & Pick<JobContext, "config" | "signal" | "progress">,
+  caller: Caller & Pick<JobContext, "config" | "store" | "signal" | "progress">,
 ): Promise<string> {
-  const { config, signal, progress, project, meta } = caller;
+  const { config, store, signal, progress, project, meta } = caller;
   const job = parseJob(input);
   const key = requireWorkers(config);
   refuseSecrets(job, key);
   const own = callerPermissions(meta, project);
   const why = job.agent === "pro" && canWrite(own) ? WHY_READ_ONLY[approvalOf(caller)] : undefined;
   const workplace = { project, permissions: why ? readOnly(own) : own };
-  claimPlace(caller, config);
+  claimPlace(store, caller, config);
   const { result, means } = await runJob(job, {
-    ...{ config, key, signal, progress, workplace },
+    config,
+    store,
+    key,
+    signal,
+    progress,
+    workplace,
     turn: caller,
   });
   const readOnlyPro = job.agent === "pro" && means === "read";

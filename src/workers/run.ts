@@ -2,7 +2,7 @@ import { asList } from "../agents/contract/job.ts";
 import type { Config } from "../config/schema.ts";
 import { errorCode } from "../domain/errors.ts";
 import { recordCall } from "../store/calls.ts";
-import { withStore } from "../store/store.ts";
+import type { Store } from "../store/store.ts";
 import type { TurnRef } from "../store/turns.ts";
 import { log } from "../system/log.ts";
 import { callAgent } from "./agent.ts";
@@ -18,6 +18,7 @@ import { canWrite, readOnly } from "./sandbox/permissions.ts";
 
 export interface JobContext extends Pick<CallRequest, "key" | "signal" | "progress"> {
   config: Config;
+  store: Store;
   /** Absent for a standalone job. */
   workplace?: Workplace | undefined;
   /** Absent on the command line. */
@@ -56,7 +57,7 @@ export async function runJob(job: Job, context: JobContext): Promise<JobRun> {
   progress(`started on ${pair.model}`);
   const heartbeat = setInterval(progress, HEARTBEAT_MS, "working");
   const outcome = await call(request, workplace).finally(() => clearInterval(heartbeat));
-  await record(request, outcome, context.turn);
+  await record(request, outcome, context);
   const reply =
     "failure" in outcome
       ? ({ status: "FAILED", error: describeFailure(outcome.failure, config, key) } as const)
@@ -83,17 +84,17 @@ const call = async (
 ): Promise<CallOutcome> =>
   workplace
     ? callAgent(request, workplace)
-    : (await import("../main/standalone.ts")).callStandalone(request);
+    : (await import("./standalone.ts")).callStandalone(request);
 
 // The work is done and paid for, so a store that fails must not cost the caller its result.
 async function record(
   { pair, progress }: CallRequest,
   { usage }: CallOutcome,
-  turn: TurnRef = { sessionId: "", turnId: "" },
+  { store, turn = { sessionId: "", turnId: "" } }: JobContext,
 ): Promise<void> {
   if (usage.inputTokens + usage.outputTokens === 0) return;
   try {
-    withStore((store) => recordCall(store, turn, { kind: "worker", pair, usage }));
+    recordCall(store, turn, { kind: "worker", pair, usage });
   } catch (error) {
     progress("its usage could not be recorded; run `tokenx doctor`");
     await log("worker-unrecorded", { code: errorCode(error) });

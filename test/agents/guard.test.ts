@@ -6,10 +6,10 @@ import { saveConfigFile } from "../../src/config/edit.ts";
 import { onGuardedTool } from "../../src/hooks/guard.ts";
 import { onPrompt } from "../../src/hooks/prompt.ts";
 import { onSubagentStart, onSubagentStop } from "../../src/hooks/subagent.ts";
-import { saveBudget } from "../../src/store/allowances.ts";
+import { saveAllowance } from "../../src/store/allowances.ts";
 import { saveChild } from "../../src/store/children.ts";
-import { withStore } from "../../src/store/store.ts";
 import { spawnEvent } from "../support/agents.ts";
+import { withStore } from "../support/store.ts";
 
 const LUNA = { model: "gpt-6-luna", effort: "medium" };
 const NAMES = ["tx_a_1_repo_reader", "tx_a_2_repo_reader"];
@@ -19,7 +19,7 @@ const eventIn = (session_id, event) =>
 
 function planTwo(sessionId, policy = "FAST") {
   withStore((store) => {
-    saveBudget(
+    saveAllowance(
       store,
       { sessionId, turnId: "t1" },
       { route: "deep", pair: LUNA, cap: 2, ban: null },

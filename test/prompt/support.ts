@@ -1,10 +1,11 @@
 import { assessPrompt } from "../../src/prompt/assess.ts";
+import { parsePrompt } from "../../src/prompt/parse.ts";
 
 const none = { phrases: [], paths: [] };
 
 export const assess = (prompt, thread = {}, rules = {}) =>
   assessPrompt(
-    prompt,
+    parsePrompt(prompt),
     { standard: { ...none, ...rules.standard }, deep: { ...none, ...rules.deep } },
     { failures: 0, ...thread },
   );

@@ -4,8 +4,8 @@ import { buildReport } from "../../src/report/build.ts";
 import { parsePeriod } from "../../src/report/period.ts";
 import { recordCall } from "../../src/store/calls.ts";
 import { recordDenial } from "../../src/store/denials.ts";
-import { withStore } from "../../src/store/store.ts";
-import { PENDING_TURN, recordTurn } from "../../src/store/turns.ts";
+import { recordTurn } from "../../src/store/turns.ts";
+import { withStore } from "../support/store.ts";
 import { child, id, LUNA, later, SOL, saveFile, transcript } from "./transcripts.ts";
 
 beforeEach(() => void vi.setSystemTime("2027-01-05T11:59:59Z"));
@@ -85,7 +85,7 @@ test("a review is joined by the reviewer's own turn id", () => {
 test("TokenX's own calls are in the totals, under their turn, and count against the saving", () => {
   decide("a", "standard", SOL, "low");
   transcript(id(1)).turn("a").record([100_000]).save();
-  call(turn(PENDING_TURN), "classifier", LUNA, 10_000);
+  call(turn(""), "classifier", LUNA, 10_000);
   call(turn("a"), "advisor", SOL, 10_000);
   call(turn("", ""), "worker", "deepseek-flash", 1_000_000);
   const { totals, overhead, saving, byThread } = buildReport();

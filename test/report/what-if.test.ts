@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { localRouter } from "../../src/cli/report-router.ts";
+import { localRouter } from "../../src/cli/what-if.ts";
 import { defaultConfig } from "../../src/config/schema.ts";
 import { EFFORTS } from "../../src/domain/pairs.ts";
 import { buildReport } from "../../src/report/build.ts";

@@ -26,7 +26,9 @@ test.each([
   ["more units than asked for", planOf(EVERY_ROLE)],
   ["no reply", "classifier_timeout"],
 ])("a plan with %s is dropped whole, and the user is told", (_, reply) => {
-  const { plan, decision } = decideWith(TWO_AGENTS, reply);
+  const { plan, decision } = decideWith(TWO_AGENTS, reply, {
+    config: { dispatch: { unplanned: "deny" } },
+  });
   expect(plan).toEqual([]);
   expect(decision.reasons).toContain("agents_unmet");
 });

@@ -1,19 +1,18 @@
 import { expect, test } from "vitest";
 import { formatPair } from "../../src/domain/pairs.ts";
-import { decideLocally } from "../../src/router/delegation.ts";
 import { composeNotice } from "../../src/turn/notice.ts";
-import { situationOf } from "../support/facts.ts";
+import { decideWith } from "../support/facts.ts";
 
 const TYPO = "Fix the typo in the README.";
 const RACE = "Fix the race condition between the two workers.";
 const TERRA_HIGH = { model: "gpt-6.1-terra", effort: "high" };
 
-const decide = (prompt, options = {}) => decideLocally(prompt, situationOf(options));
+const decide = (prompt, options = {}) => decideWith(prompt, undefined, options).decision;
 const summary = ({ route, pair, method }) => `${route} ${formatPair(pair)} ${method}`;
 
 function thread(...prompts) {
   const turns = [];
-  for (const prompt of prompts) turns.push(decide(prompt, { previous: turns.at(-1) }));
+  for (const prompt of prompts) turns.push(decide(prompt, { recent: turns.toReversed() }));
   return turns.map(({ pair }) => formatPair(pair).replace(/^gpt-[\d.]+-/, ""));
 }
 
@@ -72,12 +71,12 @@ test("follow-ups stay on a cheaper pair that the user chose, and never on a dear
 });
 
 test("a follow-up with no previous route keeps the thread's pair", () => {
-  expect(decide("continue", { current: () => TERRA_HIGH }).pair).toEqual(TERRA_HIGH);
+  expect(decide("continue", { current: TERRA_HIGH }).pair).toEqual(TERRA_HIGH);
 });
 
 test("a follow-up does not keep a pair that a user's rule forbids", () => {
   const config = { routing: { rules: { standard: { phrases: ["continue"] } } } };
-  const current = () => ({ model: "gpt-6-luna", effort: "low" });
+  const current = { model: "gpt-6-luna", effort: "low" };
   expect(summary(decide("continue", { config, current }))).toBe(
     "standard gpt-6.2-sol/low followup",
   );
@@ -95,7 +94,7 @@ test("two failed attempts in a row raise the effort to max, until a new task", (
 });
 
 test("reviews, goals and plans never land on economy, and advisor mode stays on Luna", () => {
-  expect(decide(TYPO, { neverEconomy: true }).route).toBe("standard");
+  expect(decide(TYPO, { kind: "review" }).route).toBe("standard");
   expect(formatPair(decide(RACE, { config: { mode: "advisor" } }).pair)).toBe("gpt-6-luna/medium");
   expect(decide(RACE, { config: { mode: "advisor" }, choices: { pin: TERRA_HIGH } }).pair).toEqual(
     TERRA_HIGH,

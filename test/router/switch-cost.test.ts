@@ -1,10 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decisionFor, MARKET, SCENARIOS, simulate } from "../../bench/savings/simulation.ts";
+import {
+  decisionFor,
+  MARKET,
+  SCENARIOS,
+  settleSwitch,
+  simulate,
+} from "../../bench/savings/simulation.ts";
+import { routePair } from "../../src/config/schema.ts";
 import { KNOWN_SLUGS } from "../../src/domain/catalog.ts";
 import { EFFORTS, FAMILIES, familyOf } from "../../src/domain/pairs.ts";
 import { ROUTES } from "../../src/domain/routes.ts";
-import { settleSwitch } from "../../src/router/switch-cost.ts";
 
 const WARM = 60_000;
 const COLD = 30 * 60_000;
@@ -45,7 +51,10 @@ test("a run of routine turns pays for the switch that one would not", () => {
 
 test("the user's own prices decide", () => {
   const prices = { [KNOWN_SLUGS.sol]: { input: 2, cached: 2, output: 10 } };
-  const { pair } = settleSwitch(decisionFor("economy"), warmSol, { ...MARKET, prices });
+  const { pair } = settleSwitch(decisionFor("economy"), warmSol, {
+    ...MARKET,
+    config: { ...MARKET.config, prices },
+  });
   expect(pair).toEqual(pairOf("luna/medium"));
 });
 
@@ -78,9 +87,9 @@ test("staying never gives less than the route asks for, nor ultra, nor a third m
   fc.assert(
     fc.property(anyCarried, fc.constantFrom(...ROUTES), (carried, route) => {
       const { pair } = settleSwitch(decisionFor(route), carried, MARKET);
-      expect(rank(pair)).toBeGreaterThanOrEqual(rank(MARKET.routes[route]));
+      expect(rank(pair)).toBeGreaterThanOrEqual(rank(routePair(MARKET.config, route)));
       expect(pair.effort).not.toBe("ultra");
-      expect([carried.pair.model, MARKET.routes[route].model]).toContain(pair.model);
+      expect([carried.pair.model, routePair(MARKET.config, route).model]).toContain(pair.model);
     }),
     { numRuns: 1000 },
   );

@@ -6,11 +6,11 @@ import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { refreshCatalog } from "../../src/codex/catalog.ts";
-import { readBudget, saveBudget } from "../../src/store/allowances.ts";
+import { readAllowance, saveAllowance } from "../../src/store/allowances.ts";
 import { readChoices } from "../../src/store/choices.ts";
 import { requireIntact } from "../../src/store/health.ts";
-import { withStore } from "../../src/store/store.ts";
 import { packagePath } from "../../src/system/paths.ts";
+import { withStore } from "../support/store.ts";
 
 const THREADS = 40;
 const CAP = 3;
@@ -21,8 +21,8 @@ const WORKER = `
   import { writeSync } from "node:fs";
   import { parseHookEvent } from "./src/codex/hook-wire.ts";
   import { onGuardedTool } from "./src/hooks/guard.ts";
-  import { saveChoice } from "./src/store/choices.ts";
-  import { withStore } from "./src/store/store.ts";
+  import { changeChoices } from "./src/store/choices.ts";
+  import { openStore } from "./src/store/store.ts";
   (async () => {
     for (let round = 0; round < 400; round++) {
       const session_id = "s" + (round % ${THREADS});
@@ -31,7 +31,7 @@ const WORKER = `
       const result = await onGuardedTool(parseHookEvent({ ...event, session_id, tool_input }));
       if (result.input) writeSync(1, "claim " + session_id + "\\n");
       if (result.block?.includes("failed")) writeSync(1, "failure " + result.block + "\\n");
-      withStore((store) => saveChoice(store, tool_input.task_name, "pin", ${JSON.stringify(pair)}));
+      changeChoices(openStore(), tool_input.task_name, ${JSON.stringify({ pin: pair })});
       writeSync(1, "pin " + tool_input.task_name + "\\n");
     }
   })();`;
@@ -51,7 +51,7 @@ test("64 processes killed at random points never pass a budget, lose a pin or lo
   const sessions = Array.from({ length: THREADS }, (_, index) => `s${index}`);
   withStore((store) => {
     for (const sessionId of sessions)
-      saveBudget(
+      saveAllowance(
         store,
         { sessionId, turnId: "t" },
         { route: "economy", pair, cap: CAP, ban: null },
@@ -85,7 +85,7 @@ test("64 processes killed at random points never pass a budget, lose a pin or lo
   withStore((store) => {
     store.transaction(() => requireIntact(store));
     for (const sessionId of sessions) {
-      const { used } = readBudget(store, { sessionId, turnId: "t" });
+      const { used } = readAllowance(store, { sessionId, turnId: "t" });
       expect(reported("claim").filter((id) => id === sessionId).length).toBeLessThanOrEqual(used);
       expect(used).toBeLessThanOrEqual(CAP);
     }

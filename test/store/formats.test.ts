@@ -1,17 +1,18 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { callsBetween } from "../../src/store/calls.ts";
 import { readChoices } from "../../src/store/choices.ts";
 import { openDatabase } from "../../src/store/database.ts";
+import { storePath } from "../../src/store/file.ts";
 import { denialsBySession } from "../../src/store/ledger.ts";
-import { FORMAT_VERSION, MIGRATIONS } from "../../src/store/schema.ts";
-import { storePath, withStore } from "../../src/store/store.ts";
-import { lastTurn } from "../../src/store/turns.ts";
+import { MIGRATIONS } from "../../src/store/schema.ts";
+import { latestTurns } from "../../src/store/turns.ts";
 import { statePath } from "../../src/system/paths.ts";
+import { withStore } from "../support/store.ts";
 
 const pair = { model: "gpt-6.1-terra", effort: "high" };
-const versions = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1);
+const versions = readdirSync(new URL("formats", import.meta.url)).map(Number.parseFloat);
 
 const layoutOf = (path) =>
   openDatabase(path, MIGRATIONS).prepare("SELECT name, sql FROM sqlite_schema ORDER BY name").all();
@@ -22,7 +23,7 @@ test.each(versions)("a store of format %i opens whole, with a new store's layout
   new Database(storePath()).exec(dump).close();
   withStore((store) => {
     expect(readChoices(store, "thread-1")).toEqual({ pin: pair });
-    expect(lastTurn(store, "thread-1")).toMatchObject({
+    expect(latestTurns(store, "thread-1", 1)[0]).toMatchObject({
       turnId: "turn-1",
       pair,
       reasons: ["pin_set", "pinned"],

@@ -1,12 +1,15 @@
 import { expect, test, vi } from "vitest";
 import { newChild } from "../../src/agents/guard.ts";
 import { parseHookEvent } from "../../src/codex/hook-wire.ts";
+import { defaultConfig } from "../../src/config/schema.ts";
 import { onSessionEnd, onSessionStart } from "../../src/hooks/session.ts";
-import { readBudget, saveBudget } from "../../src/store/allowances.ts";
+import { readAllowance, saveAllowance } from "../../src/store/allowances.ts";
 import { readChildren, saveChild } from "../../src/store/children.ts";
-import { readChoices, saveChoice } from "../../src/store/choices.ts";
-import { withStore } from "../../src/store/store.ts";
-import { lastTurn, PENDING_TURN, recordTurn } from "../../src/store/turns.ts";
+import { changeChoices, readChoices } from "../../src/store/choices.ts";
+import { saveHandover } from "../../src/store/handovers.ts";
+import { openStore } from "../../src/store/store.ts";
+import { latestTurns, recordTurn } from "../../src/store/turns.ts";
+import { withStore } from "../support/store.ts";
 import { createWorld, succeeded } from "../support/world.ts";
 
 const pair = { model: "gpt-6-luna", effort: "low" };
@@ -24,27 +27,28 @@ const ALL = ["decision", "claim", "pin", "hold", "ledger"];
 
 const fill = (sessionId, turnId = "t") =>
   withStore((store) => {
-    saveBudget(store, { sessionId, turnId }, decision);
+    saveAllowance(store, { sessionId, turnId }, decision);
     recordTurn(store, { sessionId, turnId }, decision, false);
     saveChild(
       store,
       sessionId,
       newChild(turnId, { name: "n", role: null, policy: null, route: "economy", pair }),
     );
-    for (const kind of ["pin", "hold"]) saveChoice(store, sessionId, kind, pair);
+    changeChoices(store, sessionId, { pin: pair, hold: pair });
   });
 
 const kept = (sessionId, turnId = "t") =>
   withStore((store) => {
     const found = {
-      decision: readBudget(store, { sessionId, turnId }),
+      decision: readAllowance(store, { sessionId, turnId }),
       claim: readChildren(store, sessionId)[0],
-      ledger: lastTurn(store, sessionId),
+      ledger: latestTurns(store, sessionId, 1)[0],
       ...readChoices(store, sessionId),
     };
     return ALL.filter((name) => found[name]);
   });
 
+const context = () => ({ store: openStore(), config: defaultConfig() });
 const event = (fields) => parseHookEvent({ hook_event_name: "", session_id: "s", ...fields });
 
 test.each([
@@ -56,14 +60,15 @@ test.each([
   [onSessionStart, { source: "clear" }, ["ledger"]],
 ])("%o with %j keeps %j, and touches no other session", (handler, fields, expected) => {
   for (const session of ["s", "other"]) fill(session);
-  handler(event(fields));
+  handler(context(), event(fields));
   expect([kept("s"), kept("other")]).toEqual([expected, ALL]);
 });
 
 test("startup spares what a launcher has just written for the first turn", () => {
-  fill("s", PENDING_TURN);
-  onSessionStart(event({ source: "startup" }));
-  expect(kept("s", PENDING_TURN)).toEqual(ALL);
+  fill("s");
+  saveHandover(openStore(), "s", { prompt: "", record: { decision } });
+  onSessionStart(context(), event({ source: "startup" }));
+  expect(kept("s")).toEqual(ALL);
 });
 
 test("cleanup removes exactly one session, and update removes live state but keeps the ledger", async () => {
@@ -82,7 +87,7 @@ test.each([
 ])("after %i days an abandoned session keeps %j", (days, expected) => {
   fill("abandoned");
   vi.setSystemTime(Date.now() + days * 86_400_000);
-  onSessionEnd(event({ reason: "other" }));
+  onSessionEnd(context(), event({ reason: "other" }));
   vi.useRealTimers();
   expect(kept("abandoned")).toEqual(expected);
 });

@@ -1,18 +1,16 @@
 import { RELEASE_CATALOG } from "../../src/codex/catalog.ts";
 import { configSchema } from "../../src/config/schema.ts";
-import { refine } from "../../src/router/decide.ts";
-import { decideFrom } from "../../src/router/delegation.ts";
-import { readPrompt } from "../../src/router/task.ts";
+import { parsePrompt } from "../../src/prompt/parse.ts";
+import { decide, finish } from "../../src/router/decide.ts";
+import { newThreadFacts } from "../../src/router/facts.ts";
 
-export const situationOf = ({ config = {}, ...rest } = {}) => ({
-  config: configSchema.parse(config),
-  catalog: RELEASE_CATALOG,
+export const factsOf = ({ config = {}, ...rest } = {}) => ({
+  ...newThreadFacts(configSchema.parse(config), RELEASE_CATALOG),
   ...rest,
 });
 
 /** Decides a prompt as if the classifier had given this reply. */
 export function decideWith(prompt, reply, options) {
-  const situation = situationOf(options);
-  const reading = readPrompt(prompt, situation);
-  return refine(reading, situation, decideFrom(reading, situation), reply);
+  const facts = factsOf(options);
+  return finish(decide(parsePrompt(prompt), facts), reply && { reply }, facts);
 }

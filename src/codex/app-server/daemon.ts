@@ -8,7 +8,7 @@ export async function setPairThroughDaemon(threadId: string, pair: Pair): Promis
   const link = join(codexHome(), "app-server-control", "app-server-control.sock");
   if (!existsSync(link)) return false;
   try {
-    const { requestOverSocket } = await import("../../main/launch-daemon.ts");
+    const { requestOverSocket } = await import("./socket-request.ts");
     // The link's own path can be too long for a socket.
     await requestOverSocket(realpathSync(link), "thread/settings/update", { threadId, ...pair });
     return true;

@@ -43,6 +43,7 @@ export interface OpenParams {
 export interface OpenResult {
   thread: WireThread;
   model: string;
+  modelProvider: string;
   reasoningEffort?: string | null;
   serviceTier?: string | null;
 }

@@ -4,6 +4,7 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 export interface ThreadMeta {
   id: string;
   cwd: string;
+  model_provider?: string;
   agent_path?: string;
   /** True for a `/side` chat. */
   attached_thread?: boolean;

@@ -51,6 +51,13 @@ export function promptOf({ argument, stdin }: ExecInput): string {
   return `${argument.value}\n\n\`\`\`\n${text.replaceAll("```", "'''")}\n\`\`\``;
 }
 
+/** The prompt as Codex puts it together, and as its prompt hook gets it. */
+export function promptSent({ argument, stdin }: ExecInput, plan: string): string {
+  const piped = stdin ? decodeText(stdin) : "";
+  if (!argument) return piped + plan;
+  return argument.value + plan + (piped.trim() ? `<stdin>${piped}</stdin>` : "");
+}
+
 /** Gives Codex what was read of stdin, then the addition or whatever was left unread. */
 export function feedStdin(child: Writable, read: Buffer, addition: string): void {
   child.on("error", () => {}).write(read);

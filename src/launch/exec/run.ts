@@ -1,9 +1,9 @@
 import { type StdioOptions, spawn } from "node:child_process";
 import { resolve } from "node:path";
-import { stopReason, wasStopped } from "../../advisor/stop.ts";
+import { modeFault } from "../../advisor/mode.ts";
 import { findThread } from "../../codex/app-server/find-thread.ts";
 import { codexBinary } from "../../codex/binary.ts";
-import { catalogFor, loadCatalog } from "../../codex/catalog.ts";
+import { loadCatalog } from "../../codex/catalog.ts";
 import {
   type CommandLine,
   findFlag,
@@ -12,15 +12,16 @@ import {
   spell,
 } from "../../codex/command-line.ts";
 import { readContext } from "../../codex/transcript/context.ts";
-import { loadConfig } from "../../config/load.ts";
 import { routePair } from "../../config/schema.ts";
 import { requirePair } from "../../domain/catalog.ts";
 import { errorCode } from "../../domain/errors.ts";
 import { inheritPin } from "../../store/choices.ts";
-import { bindPending, dropPending } from "../../store/handovers.ts";
+import { wasStopped } from "../../store/handovers.ts";
 import { forgetSession } from "../../store/lifetimes.ts";
-import { withStore } from "../../store/store.ts";
+import { existingStore } from "../../store/store.ts";
 import { log } from "../../system/log.ts";
+import { forModel, openContext, type RoutingContext } from "../../turn/context.ts";
+import { dropHandover, handOver, takeHandover } from "../../turn/handover.ts";
 import {
   attend,
   type Ending,
@@ -30,25 +31,24 @@ import {
   tell,
   watchOver,
 } from "../foreground.ts";
-import { holdPair } from "../holds.ts";
 import { type RoutedTurn, routeTurn, unroutedNotice } from "../route-turn.ts";
-import { type ExecInput, feedStdin, promptOf, readExecInput } from "./input.ts";
+import { type ExecInput, feedStdin, promptOf, promptSent, readExecInput } from "./input.ts";
 import { EFFORT_KEY, pairFlags, pickedPair, standingPair } from "./settings.ts";
 
-type RoutedRun = RoutedTurn & { sessionId: string };
+type RoutedRun = RoutedTurn & { sessionId: string; context: RoutingContext };
 
 /** `tokenx exec`: decides, then runs an ordinary `codex exec` on that pair. */
 export async function runExec(line: CommandLine): Promise<Ending> {
   const input = await readExecInput(line);
   if (!input) return runPlain(line.args);
   // A new thread has no id yet. The prompt hook moves the decision from this one to the real one.
-  const standIn = `launch-${process.pid}-${Date.now()}`;
-  const routed = await decideUnlessStopped((signal) => routeRun(line, input, standIn, signal));
+  const launchId = `launch-${process.pid}-${Date.now()}`;
+  const routed = await decideUnlessStopped((signal) => routeRun(line, input, launchId, signal));
   if (routed?.notice) tell(routed.notice);
 
-  const plan = routed?.context ? `\n\n${routed.context}` : "";
+  const plan = routed ? planText(routed) : "";
   const stdio: StdioOptions = [input.stdin ? "pipe" : "inherit", "inherit", "inherit"];
-  const env = { ...process.env, TOKENX_LAUNCH: standIn };
+  const env = { ...process.env, TOKENX_LAUNCH: launchId };
   const codex = spawn(codexBinary(), routed ? argsFor(line, input, routed, plan) : line.args, {
     stdio,
     env,
@@ -56,15 +56,23 @@ export async function runExec(line: CommandLine): Promise<Ending> {
   if (codex.stdin && input.stdin) feedStdin(codex.stdin, input.stdin, input.argument ? "" : plan);
   const dismissWatcher = watchOver(codex);
   const ending = await attend(codex).finally(dismissWatcher);
-  const stopped = await tellIfStopped(standIn, routed).catch(() => false);
-  if (routed) await tidy(routed.sessionId, standIn, ending === 0);
+  const stopped = await tellIfStopped(launchId, routed).catch(() => false);
+  if (routed) await tidy(routed, launchId, ending === 0);
   return stopped ? 1 : ending;
 }
 
-async function tellIfStopped(standIn: string, routed: RoutedRun | undefined): Promise<boolean> {
-  if (!wasStopped(standIn)) return false;
-  const catalog = routed?.catalog ?? (await loadCatalog()).catalog;
-  tell(stopReason(routed?.decision.pair.model ?? "another model", loadConfig(), catalog));
+const planText = ({ advertisement }: RoutedTurn): string =>
+  advertisement ? `\n\n${advertisement}` : "";
+
+async function tellIfStopped(launchId: string, routed: RoutedRun | undefined): Promise<boolean> {
+  const store = existingStore();
+  if (!store || !wasStopped(store, launchId)) return false;
+  const { config } = routed?.context ?? (await openContext({ cwd: ".", flags: [] }));
+  const catalog = routed?.context.catalog ?? (await loadCatalog()).catalog;
+  tell(
+    modeFault(routed?.decision.pair.model ?? "another model", config, catalog) ??
+      "TokenX stopped this prompt: consult-failed, and advisor.failOpen is false. `tokenx explain` names the failure.",
+  );
   return true;
 }
 
@@ -88,7 +96,7 @@ async function decideUnlessStopped(
 async function routeRun(
   line: CommandLine,
   input: ExecInput,
-  standIn: string,
+  launchId: string,
   signal: AbortSignal,
 ): Promise<RoutedRun | undefined> {
   const prompt = promptOf(input);
@@ -97,36 +105,41 @@ async function routeRun(
   const folder = resolve(findFlag(line, "cd")?.value ?? ".");
   const query = { name: threadName, folder: findFlag(line, "all") ? undefined : folder };
   const earlier = kind === "resume" || kind === "fork" ? await findThread(line, query) : undefined;
-  const sessionId = kind === "resume" && earlier ? earlier.id : standIn;
-  if (kind === "fork" && earlier) withStore((store) => inheritPin(store, earlier.id, standIn));
-
+  const sessionId = kind === "resume" && earlier ? earlier.id : launchId;
   const picked = pickedPair(line);
   const standing = standingPair(line, folder);
   const unrouted = {
     model: picked.model ?? standing.model ?? "",
     effort: picked.effort ?? standing.effort ?? "",
   };
-  const catalog = await catalogFor(unrouted.model);
-  if (!catalog) return undefined;
+  const context = await forModel(await openContext({ cwd: folder, flags: [] }), unrouted.model);
+  if (!context) return undefined;
+  if (kind === "fork" && earlier) inheritPin(context.store, earlier.id, launchId);
   const last = earlier?.model
     ? { model: earlier.model, effort: earlier.reasoningEffort ?? "" }
     : undefined;
-  if (picked.model ?? picked.effort) {
-    const model =
-      picked.model ?? last?.model ?? standing.model ?? routePair(loadConfig(), "standard").model;
+  const model =
+    picked.model ?? last?.model ?? standing.model ?? routePair(context.config, "standard").model;
+  const current = picked.model ? unrouted : (last ?? unrouted);
+  const routed = await routeTurn(context, {
+    sessionId,
+    prompt,
+    signal,
+    announce: true,
+    kind: kind === "review" ? "review" : "prompt",
+    mayClassify: kind !== "review",
     // A mistyped effort is Codex's to refuse, and must not stay with the thread.
-    await holdPair(
-      sessionId,
-      requirePair(catalog, { model, effort: unrouted.effort || undefined }),
-    );
-  }
-  const isReview = kind === "review";
-  const routed = await routeTurn({
-    ...{ sessionId, prompt, signal, announce: true, neverEconomy: isReview, planless: isReview },
-    current: picked.model ? unrouted : (last ?? unrouted),
-    cache: last && { pair: last, ...readContext(earlier?.path) },
+    picked:
+      (picked.model ?? picked.effort)
+        ? requirePair(context.catalog, { model, effort: unrouted.effort || undefined })
+        : undefined,
+    current: current.model ? current : undefined,
+    usual: unrouted.model ? unrouted : undefined,
+    last: last && { pair: last, ...readContext(earlier?.path) },
   });
-  return routed && { ...routed, sessionId };
+  if (signal.aborted) return undefined;
+  handOver(context, launchId, promptSent(input, planText(routed)), routed);
+  return { ...routed, sessionId, context };
 }
 
 function argsFor(
@@ -151,13 +164,16 @@ function argsFor(
 }
 
 /** Deals with a decision that no prompt hook took up: a review's, or any without the hooks. */
-async function tidy(sessionId: string, standIn: string, ran: boolean): Promise<void> {
+async function tidy(
+  { sessionId, context }: RoutedRun,
+  launchId: string,
+  ran: boolean,
+): Promise<void> {
   try {
-    withStore((store) => {
-      if (ran && sessionId !== standIn) bindPending(store, { sessionId, turnId: standIn });
-      dropPending(store, sessionId);
-      forgetSession(store, standIn, "start");
-    });
+    if (ran && sessionId !== launchId)
+      takeHandover(context, launchId, { sessionId, turnId: launchId });
+    dropHandover(context, launchId);
+    forgetSession(context.store, launchId, "start");
   } catch (error) {
     await log("launcher-failed", { code: errorCode(error) });
   }

@@ -37,7 +37,7 @@ export async function stopBackend(backend: Backend): Promise<void> {
 
 /** Puts a router between the two. The backend is read no faster than the client reads. */
 export async function relay(backend: Backend, { send, sink }: Client): Promise<Router> {
-  const { createRouter } = await import("../../main/launch-routing.ts");
+  const { createRouter } = await import("./router.ts");
   const router = createRouter({
     toClient: send,
     toServer: (line) => writeLine(backend.stdin, line),

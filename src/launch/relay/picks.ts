@@ -6,13 +6,13 @@ import {
   type ThreadParams,
   UI_CLIENT,
 } from "../../codex/app-server/protocol.ts";
-import { catalogFor } from "../../codex/catalog.ts";
-import { loadConfig } from "../../config/load.ts";
 import { routePair } from "../../config/schema.ts";
 import { errorMessage } from "../../domain/errors.ts";
-import { decideLocally } from "../../router/delegation.ts";
-import { inheritPin, readChoices, saveChoice } from "../../store/choices.ts";
-import { withStore } from "../../store/store.ts";
+import { parsePrompt } from "../../prompt/parse.ts";
+import { decide } from "../../router/decide.ts";
+import { newThreadFacts } from "../../router/facts.ts";
+import { changeChoices, inheritPin, readChoices } from "../../store/choices.ts";
+import { type Context, forModel, openContext } from "../../turn/context.ts";
 import { holdPair } from "../holds.ts";
 import type { Handlers, Verdict } from "./channel.ts";
 import { isDefaultPair } from "./defaults.ts";
@@ -36,7 +36,7 @@ export function holdCurrent(session: Session, thread: Thread, accepted?: Promise
   const { pair } = thread;
   prepare(session, thread, async () => {
     if ((await accepted) === false) return;
-    const held = await holdPair(thread.id, pair);
+    const held = await holdPair(await openContext(thread.run), thread.id, pair);
     if (thread.cache.tokens === 0) thread.earlyHold = held;
   });
 }
@@ -59,7 +59,10 @@ function onOpened(session: Session, params: OpenParams, result: OpenResult): voi
   applySettings(thread, { model: result.model, effort: result.reasoningEffort ?? "" });
   session.threads.set(id, thread);
   if (!ephemeral && thread.cache.tokens > 0) session.lastThread = id;
-  if (isFork) prepare(session, thread, async () => inherit(forkedFromId, id, !!parent));
+  if (isFork)
+    prepare(session, thread, async () =>
+      inherit(await openContext(thread.run), forkedFromId, id, !!parent),
+    );
   if (picked) {
     // An editor names a model for every thread, so the default one is no sign of a choice.
     const byEditor = session.client !== UI_CLIENT && !parent && !before;
@@ -84,21 +87,24 @@ function isPick({ model, config }: OpenParams, result: OpenResult, source?: Thre
 }
 
 // A fork within a session goes on with the pair that the user sees, so a hold goes with it.
-function inherit(parentId: string, forkId: string, withHold: boolean): void {
-  if (!loadConfig().enabled) return;
-  withStore((store) => {
-    inheritPin(store, parentId, forkId);
-    const { hold } = readChoices(store, parentId);
-    if (hold && withHold) saveChoice(store, forkId, "hold", hold);
-  });
+function inherit(
+  { config, store }: Context,
+  parentId: string,
+  forkId: string,
+  withHold: boolean,
+): void {
+  if (!config.enabled) return;
+  inheritPin(store, parentId, forkId);
+  const { hold } = readChoices(store, parentId);
+  if (hold && withHold) changeChoices(store, forkId, { hold });
 }
 
 /** Loads what the first decision needs while the user types, and starts advisor mode on its pair. */
 async function settleIn({ request }: Session, thread: Thread): Promise<void> {
-  const config = loadConfig();
-  const catalog = config.enabled ? await catalogFor(thread.pair.model) : undefined;
-  if (!catalog) return;
-  const { pin, hold } = withStore((store) => readChoices(store, thread.id));
+  const context = await forModel(await openContext(thread.run), thread.pair.model);
+  if (!context) return;
+  const { config, catalog, store } = context;
+  const { pin, hold } = readChoices(store, thread.id);
   if (config.mode === "advisor" && !pin && !hold) {
     await request("thread/settings/update", {
       threadId: thread.id,
@@ -107,7 +113,7 @@ async function settleIn({ request }: Session, thread: Thread): Promise<void> {
   }
   setImmediate(() => {
     try {
-      decideLocally("Add a test for the parser.", { config, catalog });
+      decide(parsePrompt("Add a test for the parser."), newThreadFacts(config, catalog));
     } catch {}
   });
 }

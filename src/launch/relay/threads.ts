@@ -1,12 +1,13 @@
 import type { OpenResult, Settings, ThreadParams } from "../../codex/app-server/protocol.ts";
 import { pairAfter } from "../../codex/app-server/protocol.ts";
+import type { CodexRun } from "../../codex/run.ts";
 import { readContext } from "../../codex/transcript/context.ts";
 import type { Pair } from "../../domain/pairs.ts";
-import { saveChoice } from "../../store/choices.ts";
-import { bindPending } from "../../store/handovers.ts";
-import { withStore } from "../../store/store.ts";
+import { changeChoices } from "../../store/choices.ts";
+import { openContext } from "../../turn/context.ts";
+import { takeHandover } from "../../turn/handover.ts";
 import { UNROUTED } from "../../turn/notice.ts";
-import type { Cache } from "../route-turn.ts";
+import type { LastRequest } from "../route-turn.ts";
 import type { Channel, Handlers } from "./channel.ts";
 import type { StandIn } from "./stand-in.ts";
 import type { Tiers } from "./tier.ts";
@@ -28,6 +29,9 @@ export interface Session {
 /** What the relay knows of one of the user's threads. */
 export interface Thread {
   id: string;
+  run: CodexRun;
+  /** The pair that Codex opened it on. */
+  usual: Pair;
   /** An empty effort is the model's default. */
   pair: Pair;
   tier: string | undefined;
@@ -35,7 +39,7 @@ export interface Thread {
   planning: boolean;
   pursuesGoal: boolean;
   running: boolean;
-  cache: Cache;
+  cache: LastRequest;
   /** What the client last asked for in a turn, which an editor repeats until its user changes it. */
   asked: Pair;
   /** A hold that SessionStart would remove, should the first turn have no decision to spare it. */
@@ -53,6 +57,8 @@ export function newThread(result: OpenResult, parent: Thread | undefined): Threa
   return {
     ...{ id: result.thread.id, pair, asked: pair, tier: result.serviceTier ?? undefined },
     ...{ planning: false, pursuesGoal: false, running: result.thread.status?.type === "active" },
+    run: { cwd: result.thread.cwd, flags: [], provider: result.modelProvider },
+    usual: parent?.usual ?? pair,
     ready: Promise.resolve(),
     ephemeral: result.thread.ephemeral === true,
     cache: parent?.cache ?? { pair, ...readContext(result.thread.path) },
@@ -87,10 +93,13 @@ export function followThreads(session: Session): Handlers["notifications"] {
     tell(thread, failure);
     const { id: sessionId, earlyHold } = thread;
     thread.earlyHold = undefined;
-    withStore((store) => {
-      if (earlyHold) saveChoice(store, sessionId, "hold", earlyHold);
-      bindPending(store, { sessionId, turnId });
-    });
+    thread.ready = thread.ready
+      .then(async () => {
+        const context = await openContext(thread.run);
+        if (earlyHold) changeChoices(context.store, sessionId, { hold: earlyHold });
+        takeHandover(context, sessionId, { sessionId, turnId });
+      })
+      .catch(() => {});
   };
   return {
     "thread/settings/updated": on<{ threadSettings: Settings }>((thread, { threadSettings }) =>

@@ -1,12 +1,17 @@
-import { findModel } from "../../domain/catalog.ts";
-import type { RoutedTurn } from "../route-turn.ts";
+import { type Catalog, findModel } from "../../domain/catalog.ts";
+import type { Decision } from "../../domain/decision.ts";
 import type { Channel } from "./channel.ts";
 
 export interface Tiers {
   /** The user has set the tier, as with /fast. */
   chosen(): void;
   /** The tier to send in place of `tier`, for a thread that is now on `model`; or else undefined. */
-  correct(tier: string | undefined, model: string, routed: RoutedTurn): Promise<string | undefined>;
+  correct(
+    tier: string | undefined,
+    model: string,
+    catalog: Catalog,
+    decision: Decision,
+  ): Promise<string | undefined>;
 }
 
 const STANDARD = "default";
@@ -25,7 +30,7 @@ export function watchTiers(request: Channel["request"]): Tiers {
     chosen() {
       origin = "user";
     },
-    async correct(tier, model, { catalog, decision }) {
+    async correct(tier, model, catalog, decision) {
       if (!tier || tier === STANDARD) return undefined;
       const isDefaultOf = (slug: string): boolean =>
         findModel(catalog, slug)?.defaultServiceTier === tier;

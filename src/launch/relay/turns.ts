@@ -10,15 +10,15 @@ import {
 import { readSnapshot } from "../../codex/catalog-snapshot.ts";
 import { completePair } from "../../domain/catalog.ts";
 import { type Pair, samePair } from "../../domain/pairs.ts";
-import { dropPending } from "../../store/handovers.ts";
-import { withStore } from "../../store/store.ts";
+import { forModel, openContext } from "../../turn/context.ts";
+import { dropHandover, handOver } from "../../turn/handover.ts";
 import { type LaunchedTurn, REVIEW_PROMPT, routeTurn, unroutedNotice } from "../route-turn.ts";
 import type { Handlers, Verdict } from "./channel.ts";
 import { holdCurrent } from "./picks.ts";
 import { HURRY, keepUiAlive } from "./stand-in.ts";
 import { applySettings, type Session, type Thread } from "./threads.ts";
 
-type Task = Pick<LaunchedTurn, "prompt" | "cache" | "neverEconomy" | "planless">;
+type Task = Pick<LaunchedTurn, "prompt" | "last" | "kind" | "mayClassify">;
 
 /** What a decision changes in the request, or in the thread. */
 interface Change {
@@ -33,13 +33,20 @@ export const routeRequests = (session: Session): Handlers["requests"] => ({
   "review/start": ({ threadId, target }: ReviewParams) => {
     const thread = session.threads.get(threadId);
     // A review runs in a thread of its own, so it has no cache to lose.
-    return thread && beforeTurn(session, thread, { prompt: target.instructions ?? REVIEW_PROMPT });
+    return (
+      thread &&
+      beforeTurn(session, thread, { prompt: target.instructions ?? REVIEW_PROMPT, kind: "review" })
+    );
   },
   "thread/goal/set": ({ threadId, objective, status }: GoalParams) => {
     const thread = session.threads.get(threadId);
     const starts = status ? status === "active" : !!objective;
     if (!thread || !starts) return undefined;
-    return beforeTurn(session, thread, { prompt: objective ?? "continue", cache: thread.cache });
+    return beforeTurn(session, thread, {
+      prompt: objective ?? "continue",
+      kind: "goal",
+      last: thread.cache,
+    });
   },
 });
 
@@ -64,8 +71,8 @@ async function routePrompt(
   prompt: string,
 ): Promise<Verdict> {
   let routed: TurnParams | undefined;
-  const neverEconomy = thread.planning || thread.pursuesGoal;
-  const task = { prompt, cache: thread.cache, neverEconomy };
+  const kind = thread.planning ? "plan" : thread.pursuesGoal ? "goal" : "prompt";
+  const task: Task = { prompt, last: thread.cache, kind, mayClassify: true };
   const verdict = await decide(session, thread, task, (change, context) => {
     routed = { ...withPair(params, change), ...change };
     if (!context) return;
@@ -99,8 +106,12 @@ function takeSettings(session: Session, thread: Thread, params: TurnParams): voi
 }
 
 /** Reviews and goals name no pair, so the thread's is set just before them. */
-function beforeTurn(session: Session, thread: Thread, task: Task): Promise<Verdict> {
-  return decide(session, thread, { ...task, neverEconomy: true, planless: true }, (change) =>
+function beforeTurn(
+  session: Session,
+  thread: Thread,
+  task: Omit<Task, "mayClassify">,
+): Promise<Verdict> {
+  return decide(session, thread, { ...task, mayClassify: false }, (change) =>
     session.request("thread/settings/update", { threadId: thread.id, ...change }),
   );
 }
@@ -111,22 +122,27 @@ async function decide(
   task: Task,
   apply: (change: Change, context: string | undefined) => unknown,
 ): Promise<Verdict> {
-  const drop = (): void => withStore((store) => dropPending(store, thread.id));
+  let drop: (() => void) | undefined;
   thread.deciding = new AbortController();
   const { signal } = thread.deciding;
   let failure: string | undefined;
-  let stored = false;
   try {
     await thread.ready;
-    const turn = { ...task, sessionId: thread.id, current: thread.pair };
-    let routed = await routeTurn({ ...turn, signal });
-    // Left undecided, the turn would wait for the classifier again in its prompt hook.
-    if (signal.reason === HURRY) routed ??= await routeTurn({ ...turn, planless: true });
-    stored = routed !== undefined;
-    if (routed) {
-      const serviceTier = await tiers.correct(thread.tier, thread.pair.model, routed);
+    const context = await forModel(await openContext(thread.run), thread.pair.model);
+    const turn = { ...task, sessionId: thread.id, current: thread.pair, usual: thread.usual };
+    const routed = context && (await routeTurn(context, { ...turn, signal }));
+    // Left undecided, a hurried turn would wait for the classifier again in its prompt hook.
+    if (routed && (!signal.aborted || signal.reason === HURRY)) {
+      handOver(context, thread.id, task.prompt, routed);
+      drop = () => dropHandover(context, thread.id);
+      const serviceTier = await tiers.correct(
+        thread.tier,
+        thread.pair.model,
+        context.catalog,
+        routed.decision,
+      );
       const change = { ...routed.decision.pair, ...(serviceTier && { serviceTier }) };
-      await apply(change, routed.context);
+      await apply(change, routed.advertisement);
       applySettings(thread, change);
       thread.earlyHold = undefined;
       tell(thread, routed.notice);
@@ -134,7 +150,7 @@ async function decide(
   } catch (error) {
     // Told once the turn is under way, unless the prompt hook has said the same by then.
     failure = unroutedNotice(error);
-    if (stored) drop();
+    drop?.();
   }
   thread.deciding = undefined;
   thread.starting = { failure };
@@ -142,7 +158,7 @@ async function decide(
     onReply({ error }) {
       if (!error) return;
       thread.starting = undefined;
-      if (stored) drop();
+      drop?.();
     },
   };
 }

@@ -13,9 +13,8 @@ import { findOverlap, inScope, WHOLE_PROJECT } from "../../agents/scope.ts";
 import type { Child } from "../../domain/decision.ts";
 import { TokenXError } from "../../domain/errors.ts";
 import { isActive } from "../../hooks/children.ts";
-import { readBudget } from "../../store/allowances.ts";
+import { readAllowance } from "../../store/allowances.ts";
 import { readChildren, saveChild } from "../../store/children.ts";
-import { withStore } from "../../store/store.ts";
 import { placesOf } from "../../system/project-path.ts";
 import type { Tool, ToolContext } from "../tool.ts";
 
@@ -33,25 +32,23 @@ function recordAssignment(
   { task_name: name, ...input }: Record<string, unknown>,
   context: ToolContext,
 ): string {
-  const { sessionId, turnId, config, project } = context;
+  const { sessionId, turnId, config, store, project, now } = context;
   const fields = parseAssignment(input);
   const files = [...new Set(asList(fields.allowed_files).map((path) => toScope(project, path)))];
-  withStore((store) =>
-    store.transaction(() => {
-      const children = readChildren(store, sessionId);
-      const child = children.find((other) => other.name === name && other.turnId === turnId);
-      if (!child || isExpired({ budget: readBudget(store, context), now: Date.now(), config })) {
-        throw refusal("task_name must be a name that was advertised in this turn.");
-      }
-      if (fields.role !== child.role || (fields.policy ?? child.policy) !== child.policy) {
-        throw refusal(`${child.name} is planned as a ${child.role} under ${child.policy}.`);
-      }
-      requireReactFields(child.policy ?? undefined, fields);
-      if (files.length === 0) return;
-      checkScope(files, child, children);
-      saveChild(store, sessionId, { ...child, files });
-    }),
-  );
+  store.transaction(() => {
+    const children = readChildren(store, sessionId);
+    const child = children.find((other) => other.name === name && other.turnId === turnId);
+    if (!child || isExpired({ allowance: readAllowance(store, context), now, config })) {
+      throw refusal("task_name must be a name that was advertised in this turn.");
+    }
+    if (fields.role !== child.role || (fields.policy ?? child.policy) !== child.policy) {
+      throw refusal(`${child.name} is planned as a ${child.role} under ${child.policy}.`);
+    }
+    requireReactFields(child.policy ?? undefined, fields);
+    if (files.length === 0) return;
+    checkScope(files, child, children);
+    saveChild(store, sessionId, { ...child, files });
+  });
   return `${name}\n${composeBrief({ ...fields, allowed_files: undefined })}`;
 }
 

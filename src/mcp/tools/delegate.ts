@@ -8,5 +8,6 @@ export const delegateTool: Tool = {
   input: jobSchema,
   readOnly: false,
   listed: (config) => config.workers.enabled,
-  call: async (args, context) => (await import("../../main/delegate.ts")).delegate(args, context),
+  call: async (args, context) =>
+    (await import("../../workers/delegate.ts")).delegate(args, context),
 };

@@ -1,4 +1,4 @@
-import type { Reading } from "../parse.ts";
+import type { ParsedPrompt } from "../parse.ts";
 import type { Cue } from "../text/cue-names.ts";
 import { closesSentence, isAny, type Terms, wordsOf } from "../text/cues.ts";
 import { isListItem } from "../text/passages.ts";
@@ -35,8 +35,8 @@ export const CUE_FAMILIES = {
   work: ["build", "add", "refactor", "fix", "feature", "wish", "review"],
 } satisfies Record<string, Cue[]>;
 
-export function extractFeatures(reading: Reading): Features {
-  const { prose } = reading;
+export function extractFeatures(parsed: ParsedPrompt): Features {
+  const { prose } = parsed;
   const words = proseWords(prose);
   const features: Features = {
     words: new Set(),
@@ -44,12 +44,11 @@ export function extractFeatures(reading: Reading): Features {
     letters: new Set(),
     cues: new Set(),
     cuePairs: new Set(),
-    shape: new Set(describeShape(reading, words).map((name) => hash(name, 6))),
+    shape: new Set(describeShape(parsed, words).map((name) => hash(name, 6))),
   };
   addWords(features, words);
   addCues(features, prose, words.length);
-  for (const { tags } of reading.pasted)
-    for (const tag of tags) features.cuePairs.add(hash(tag, 7));
+  for (const { tags } of parsed.pasted) for (const tag of tags) features.cuePairs.add(hash(tag, 7));
   return features;
 }
 
@@ -124,7 +123,7 @@ function addCues(features: Features, prose: Terms, length: number): void {
   }
 }
 
-function describeShape({ passages, task, prose, pasted }: Reading, words: string[]): string[] {
+function describeShape({ passages, task, prose, pasted }: ParsedPrompt, words: string[]): string[] {
   const steps = (name: string, count: number, limits: number[]) =>
     limits.filter((limit) => count >= limit).map((limit) => `${name} ${limit}`);
   const content = prose.filter((term) => !isReply(term));

@@ -1,4 +1,4 @@
-import type { Reading } from "../parse.ts";
+import type { ParsedPrompt } from "../parse.ts";
 import { isMark, isNumber } from "../text/words.ts";
 import { extractFeatures, type FeatureGroup, groupValue, stemOf } from "./features.ts";
 import { KINDS, type Kind } from "./kinds.ts";
@@ -10,9 +10,9 @@ export interface Score extends Record<Kind, number> {
 }
 
 /** Multinomial logistic regression: the probability of each kind. */
-export function scoreReading(reading: Reading, { unit, marks, weights }: Weights): Score {
+export function scorePrompt(parsed: ParsedPrompt, { unit, marks, weights }: Weights): Score {
   const sums = KINDS.map(() => 0);
-  for (const [group, features] of Object.entries(extractFeatures(reading))) {
+  for (const [group, features] of Object.entries(extractFeatures(parsed))) {
     const value = unit * groupValue(group as FeatureGroup, features.size);
     for (const feature of features) {
       const slot = findSlot(marks, feature);
@@ -21,7 +21,7 @@ export function scoreReading(reading: Reading, { unit, marks, weights }: Weights
     }
   }
   const [standard = 0, economy = 0, deep = 0, followup = 0] = softmax(sums);
-  return { standard, economy, deep, followup, familiarity: familiarityOf(reading, marks) };
+  return { standard, economy, deep, followup, familiarity: familiarityOf(parsed, marks) };
 }
 
 export function softmax(sums: number[]): number[] {
@@ -32,7 +32,7 @@ export function softmax(sums: number[]): number[] {
 }
 
 /** Long words weigh more: short ones are shared by many languages. */
-function familiarityOf({ task }: Reading, marks: Buffer): number {
+function familiarityOf({ task }: ParsedPrompt, marks: Buffer): number {
   let [known, all] = [0, 0];
   for (const { tags, words } of task) {
     for (const word of words) {

@@ -1,5 +1,5 @@
 import type { ThreadEvidence } from "../assessment.ts";
-import type { Reading } from "../parse.ts";
+import type { ParsedPrompt } from "../parse.ts";
 import type { Cue } from "../text/cue-names.ts";
 import { has, wordsOf } from "../text/cues.ts";
 import { CUE_FAMILIES, lengthOf } from "./features.ts";
@@ -27,13 +27,13 @@ const FAMILIAR = { any: 0.5, cheap: 0.6 };
 const DOUBT = 0.1;
 
 /** Each kind has a bar for its probability. What clears none is standard. */
-export function judge(score: Score, reading: Reading, thread: ThreadEvidence): Verdict {
+export function judge(score: Score, parsed: ParsedPrompt, thread: ThreadEvidence): Verdict {
   const blind = score.familiarity < FAMILIAR.any;
   const fluent = score.familiarity >= FAMILIAR.cheap;
-  const length = lengthOf(wordsOf(reading.prose));
-  const deep = score.deep - deepBar(reading, length, blind ? 0 : 1 - score.familiarity);
-  const economy = score.economy - economyBar(reading, length);
-  if (fluent && deep < 0 && economy < 0 && score.followup >= followupBar(reading, thread))
+  const length = lengthOf(wordsOf(parsed.prose));
+  const deep = score.deep - deepBar(parsed, length, blind ? 0 : 1 - score.familiarity);
+  const economy = score.economy - economyBar(parsed, length);
+  if (fluent && deep < 0 && economy < 0 && score.followup >= followupBar(parsed, thread))
     return { kind: "followup", unsure: false, blind };
   const kind = deep >= 0 ? "deep" : economy >= 0 && fluent ? "economy" : "standard";
   const close = Math.abs(deep) < DOUBT || (kind === "economy" ? economy < DOUBT : economy > -DOUBT);
@@ -41,7 +41,7 @@ export function judge(score: Score, reading: Reading, thread: ThreadEvidence): V
 }
 
 /** Luna fails at real work, so each sign of it raises the bar. */
-function economyBar({ prose, pasted }: Reading, length: number): number {
+function economyBar({ prose, pasted }: ParsedPrompt, length: number): number {
   const signs = [
     ...REAL_WORK.map((cues) => has(prose, ...cues)),
     !has(prose, ...ROUTINE),
@@ -56,7 +56,7 @@ function economyBar({ prose, pasted }: Reading, length: number): number {
  * A long prompt gathers hard-sounding words by chance, and a plain bug report is standard. Some
  * unknown words flatten a score, so they lower the bar; with too many there is no score to help.
  */
-function deepBar({ prose }: Reading, length: number, unknownShare: number): number {
+function deepBar({ prose }: ParsedPrompt, length: number, unknownShare: number): number {
   const base = has(prose, ...again, ...hard) ? 0.33 : 0.45;
   return Math.min(base + 0.01 * length, 0.66) - 0.4 * unknownShare;
 }
@@ -65,7 +65,10 @@ function deepBar({ prose }: Reading, length: number, unknownShare: number): numb
  * After an economy turn, real work mistaken for a follow-up would stay on economy. What is left of
  * a prompt once its controls are cut out reads like a fragment, though it is a task.
  */
-function followupBar({ prose, controlled }: Reading, { previousRoute }: ThreadEvidence): number {
+function followupBar(
+  { prose, controlled }: ParsedPrompt,
+  { previousRoute }: ThreadEvidence,
+): number {
   if (has(prose, "fail", "unchanged")) return 1;
   if (previousRoute === "economy" || controlled) return 0.6;
   return has(prose, "assent", "proceed", "pick", "deny") ? 0.12 : 0.25;

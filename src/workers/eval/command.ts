@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
-import { loadConfig } from "../../config/load.ts";
 import { errorCode, errorMessage, TokenXError } from "../../domain/errors.ts";
 import { validate } from "../../domain/validate.ts";
 import { requireWorkers } from "../admit.ts";
 import { AGENTS } from "../contract/job.ts";
 import { VARIANTS } from "../contract/prompt.ts";
 import { INTERRUPTED_EXIT_CODE, onInterrupt } from "../interrupt.ts";
+import type { JobContext } from "../run.ts";
 import { sandboxFault } from "../sandbox/check.ts";
 import { printable } from "../view.ts";
 import { summarize } from "./summary.ts";
@@ -30,10 +30,12 @@ type Flags = z.infer<typeof flagsSchema>;
 const MAX_FAILURES_IN_A_ROW = 5;
 
 /** `tokenx eval`. Runs that were paid for are reported even when it stops early. */
-export async function runEval(input: object): Promise<void> {
+export async function runEval(
+  input: object,
+  { config, store }: Pick<JobContext, "config" | "store">,
+): Promise<void> {
   const flags = validate("The command", flagsSchema, input);
   if (flags.list) return list(flags);
-  const config = loadConfig();
   const key = requireWorkers(config);
   const fault = sandboxFault();
   if (fault) throw new TokenXError("no_sandbox", `Workers cannot run commands here: ${fault}`);
@@ -44,7 +46,7 @@ export async function runEval(input: object): Promise<void> {
   );
   const signal = onInterrupt();
   const { trials, error } = await runAll(plans, flags.jobs, (plan) =>
-    runTrial(plan, { config, key, signal }),
+    runTrial(plan, { config, store, key, signal }),
   );
   const summaries = summarize(trials);
   const unscored = plans.length - trials.length;

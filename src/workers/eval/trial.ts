@@ -36,7 +36,7 @@ export interface Trial extends Omit<TrialPlan, "task">, Waste {
 /** Runs one task in a throwaway project. Throws on a failure that is the service's, not the model's. */
 export async function runTrial(
   { task, ...plan }: TrialPlan,
-  context: Pick<JobContext, "config" | "key" | "signal">,
+  context: Pick<JobContext, "config" | "store" | "key" | "signal">,
 ): Promise<Trial> {
   const project = makeProject(task);
   try {

@@ -1,8 +1,8 @@
 import { appendFileSync, renameSync, statSync } from "node:fs";
 import pino from "pino";
-import { makePrivateDirectory } from "../system/files.ts";
-import type { LogFields } from "../system/log.ts";
-import { statePath } from "../system/paths.ts";
+import { makePrivateDirectory } from "./files.ts";
+import type { LogFields } from "./log.ts";
+import { statePath } from "./paths.ts";
 
 const MAX_LOG_BYTES = 1024 * 1024;
 

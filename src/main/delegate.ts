@@ -1,1 +1,0 @@
-export { delegate } from "../workers/delegate.ts";

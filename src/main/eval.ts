@@ -1,1 +1,0 @@
-export { runEval } from "../workers/eval/command.ts";

@@ -1,1 +1,0 @@
-export { isolatedCall } from "../codex/exec/isolated-call.ts";

@@ -1,1 +1,0 @@
-export { requestOverSocket } from "../codex/app-server/socket-request.ts";

@@ -1,1 +1,0 @@
-export { runInteractive } from "../launch/ui/run.ts";

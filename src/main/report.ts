@@ -1,1 +1,0 @@
-export { runReport } from "../report/command.ts";

@@ -1,1 +1,0 @@
-export { onResidentEvent } from "../hooks/resident.ts";

@@ -1,1 +1,0 @@
-export { runRoute } from "../cli/dry-run.ts";

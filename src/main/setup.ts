@@ -1,2 +1,0 @@
-export { runDoctor } from "../install/doctor/run.ts";
-export { install, uninstall, update } from "../install/setup.ts";

@@ -1,1 +1,0 @@
-export { callStandalone } from "../workers/standalone.ts";

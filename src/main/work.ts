@@ -1,1 +1,0 @@
-export { runWork } from "../workers/command.ts";

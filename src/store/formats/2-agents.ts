@@ -1,0 +1,3 @@
+export const AGENT_TABLES = `
+  ALTER TABLE decisions ADD COLUMN asked INTEGER NOT NULL DEFAULT 0;
+`;

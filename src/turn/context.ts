@@ -1,0 +1,34 @@
+import { catalogFor } from "../codex/catalog.ts";
+import type { CodexRun } from "../codex/run.ts";
+import { loadConfig } from "../config/load.ts";
+import type { Config } from "../config/schema.ts";
+import type { Catalog } from "../domain/catalog.ts";
+import type { Pair } from "../domain/pairs.ts";
+import { openStore, type Store } from "../store/store.ts";
+
+/** What one event works with. A door opens it once, and passes it down. */
+export interface Context {
+  config: Config;
+  store: Store;
+  run: CodexRun;
+  now: number;
+  /** The pair that a trusted project's Codex config sets. An empty effort is the model's default. */
+  projectPair?: Pair | undefined;
+}
+
+export interface RoutingContext extends Context {
+  catalog: Catalog;
+}
+
+export async function openContext(run: CodexRun): Promise<Context> {
+  return { config: loadConfig(), store: openStore(), run, now: Date.now() };
+}
+
+/** Undefined when TokenX is off, or leaves a thread on this model alone. */
+export async function forModel(
+  context: Context,
+  model: string,
+): Promise<RoutingContext | undefined> {
+  const catalog = context.config.enabled ? await catalogFor(model) : undefined;
+  return catalog && { ...context, catalog };
+}

@@ -1,0 +1,31 @@
+import { type Facts, RECENT_TURNS, type ThreadFacts } from "../router/facts.ts";
+import { readChoices } from "../store/choices.ts";
+import { readPauses } from "../store/pauses.ts";
+import { latestTurns } from "../store/turns.ts";
+import type { RoutingContext } from "./context.ts";
+
+export interface KnownThread extends ThreadFacts {
+  sessionId: string;
+}
+
+/** Adds what the store knows to what the door knows. It writes nothing. */
+export function gatherFacts(context: RoutingContext, { sessionId, ...thread }: KnownThread): Facts {
+  const { config, catalog, store, run, now, projectPair } = context;
+  return {
+    ...thread,
+    config,
+    catalog,
+    projectPair,
+    choices: readChoices(store, sessionId),
+    recent: latestTurns(store, sessionId, RECENT_TURNS),
+    pauses: readPauses(store, run.provider ?? "", now),
+    mayClassify: thread.mayClassify && config.routing.smartClassifier.enabled,
+    nonce: newNonce(),
+  };
+}
+
+// Random, not the classifier's id: a name is stored, and the id could echo the prompt.
+const newNonce = (): string =>
+  Math.floor((1 + Math.random()) * 36 ** 5)
+    .toString(36)
+    .slice(1);

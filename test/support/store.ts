@@ -1,0 +1,3 @@
+import { openStore } from "../../src/store/store.ts";
+
+export const withStore = (work) => work(openStore());

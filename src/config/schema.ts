@@ -27,6 +27,7 @@ const rules = () => section({ phrases: texts(), paths: texts() });
 const dollars = () => z.number().check(z.gte(0));
 
 export const configSchema = z.strictObject({
+  $schema: z.optional(z.string()),
   version: z._default(z.literal(CONFIG_VERSION), CONFIG_VERSION),
   enabled: flag(true),
   mode: oneOf(["route", "advisor"], "route"),

@@ -18,7 +18,9 @@ import {
 import {
   type Edit,
   listOwnHooks,
+  placeOf,
   readUserSettings,
+  trustKeys,
   trustMoves,
   writeUserSettings,
 } from "./settings.ts";
@@ -52,7 +54,11 @@ export async function register(server: AppServer): Promise<number> {
   }
   await writeUserSettings(
     server,
-    hooks.map(({ key, currentHash }) => [["hooks", "state", key], { trusted_hash: currentHash }]),
+    hooks.flatMap((hook) =>
+      trustKeys(placeOf(hook)).map(
+        (key): Edit => [["hooks", "state", key], { trusted_hash: hook.currentHash }],
+      ),
+    ),
   );
   return hooks.length;
 }

@@ -53,7 +53,7 @@ export async function listOwnHooks(
   }>("hooks/list", { cwds: [codexHome()] });
   const { hooks = [], warnings = [], errors = [] } = data[0] ?? {};
   return {
-    hooks: hooks.filter((hook) => isOwnHook(hook) && hook.key.startsWith(keyPrefix())),
+    hooks: hooks.filter((hook) => isOwnHook(hook) && trustKeys(placeOf(hook)).includes(hook.key)),
     problems: [...warnings, ...errors.map(({ message }) => message)],
   };
 }
@@ -75,8 +75,8 @@ export function trustMoves(
 ): Edit[] {
   const state = settings.hooks?.state ?? {};
   const usersKeys = (hooks: PlacedHook[]): string[] =>
-    hooks.filter(({ handler }) => !isOwnHook(handler)).map(trustKey);
-  const wanted = new Map<string, unknown>(before.map((hook) => [trustKey(hook), undefined]));
+    hooks.filter(({ handler }) => !isOwnHook(handler)).flatMap(keysOf);
+  const wanted = new Map<string, unknown>(before.flatMap(keysOf).map((key) => [key, undefined]));
   const oldKeys = usersKeys(before);
   for (const [index, key] of usersKeys(after).entries())
     wanted.set(key, state[oldKeys[index] ?? ""]);
@@ -85,9 +85,13 @@ export function trustMoves(
     .map(([key, value]) => [["hooks", "state", key], value ?? null]);
 }
 
-const keyPrefix = (): string => `${join(realpathSync(codexHome()), "hooks.json")}:`;
+/** Codex names the home by its real path only if CODEX_HOME is set, so a linked one has two keys. */
+export const trustKeys = (place: string): string[] =>
+  [...new Set([codexHome(), realpathSync(codexHome())])].map(
+    (home) => `${join(home, "hooks.json")}:${place}`,
+  );
 
-function trustKey({ event, group, index }: PlacedHook): string {
-  const snakeCase = event.replace(/\B[A-Z]/g, "_$&").toLowerCase();
-  return `${keyPrefix()}${snakeCase}:${group}:${index}`;
-}
+export const placeOf = ({ key }: ListedHook): string => key.split(":").slice(-3).join(":");
+
+const keysOf = ({ event, group, index }: PlacedHook): string[] =>
+  trustKeys(`${event.replace(/\B[A-Z]/g, "_$&").toLowerCase()}:${group}:${index}`);

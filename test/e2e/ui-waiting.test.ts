@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { TWO_AGENTS } from "../support/agents.ts";
 import { openUi, RACE, turnsOf } from "../support/launchers.ts";
@@ -20,12 +19,13 @@ async function waitForClassifier(timeoutMs) {
 test("Esc ends the wait for the classifier, and the prompt stays in a history that can be edited", async () => {
   const { world, ui } = await waitForClassifier(120_000);
   world.script.root = hang;
-  await ui.press("Escape");
-  await ui.shows(/interrupted/);
+  await ui.pressUntil("Escape", /interrupted/);
   await until(async () => !(await ui.processes()).some(({ args }) => args.includes("--ephemeral")));
   world.script.root = undefined;
   expect((await ui.turn(RACE)).text).toContain(TWO_AGENTS);
-  for (const key of ["Escape", "Escape", "Enter"]) await ui.press(key).then(() => sleep(600));
+  await ui.pressUntil("Escape", /esc again/i);
+  await ui.pressUntil("Escape", /(enter|↵) (to )?(edit|rewind)/i);
+  await ui.pressUntil("Enter", async () => (await ui.draft()) === RACE);
   const edited = await ui.turn(" in queue.js");
   expect(edited.text.split(RACE)).toHaveLength(2);
   expect(edited.text).toContain(`${RACE} in queue.js`);
@@ -53,7 +53,6 @@ test("Esc still stops a turn that had to wait for the classifier", async () => {
   const { world, ui } = await waitForClassifier(3_000);
   world.script.root = hang;
   await until(() => turnsOf(world)[0]);
-  await ui.press("Escape");
-  await ui.shows(/interrupted/);
+  await ui.pressUntil("Escape", /interrupted/);
   await ui.idle();
 });

@@ -66,7 +66,7 @@ test("a pin in a thread's first turn applies at once, outlives a resume and pass
 });
 
 test("-m holds its pair until routing resumes, and Luna's fast tier does not follow to Sol", async () => {
-  const world = await createQuietWorld({ providerName: "OpenAI" });
+  const world = await createQuietWorld();
   const ui = await openUi(world, ["-m", "gpt-6-luna"]);
   expect((await ui.turn(RACE)).pair).toBe(LUNA);
   await ui.shows(/holding gpt-6-luna\/medium.*resume automatic routing/);
@@ -80,7 +80,7 @@ test("-m holds its pair until routing resumes, and Luna's fast tier does not fol
 });
 
 test("/model holds the pair, and /fast is kept on a routed turn", async () => {
-  const world = await createQuietWorld({ providerName: "OpenAI" });
+  const world = await createQuietWorld();
   const ui = await openUi(world);
   await ui.type("/fast");
   await ui.shows(/tier set to/);
@@ -90,9 +90,9 @@ test("/model holds the pair, and /fast is kept on a routed turn", async () => {
     service_tier: "priority",
   });
   await ui.type("/model");
-  await ui.press((await ui.shows(/(\d)\. GPT-6.1.Terra/))[1]);
-  await ui.press((await ui.shows(/(\d)\. High/))[1]);
-  await ui.shows(/GPT-6.1.Terra high.* · /);
+  const [, terra] = await ui.shows(/(\d)\. GPT-6.1.Terra/);
+  const [, high] = await ui.pressUntil(terra, /(\d)\. High/);
+  await ui.pressUntil(high, /GPT-6.1.Terra high.* · /);
   expect((await ui.turn(TYPO)).pair).toBe(TERRA_HIGH);
   await ui.shows(/holding gpt-6.1-terra\/high/);
 });
@@ -101,19 +101,17 @@ test("plan mode and goals are routed but never to economy, and a side thread is 
   const world = await createQuietWorld();
   const ui = await openUi(world);
   await ui.turn(TYPO);
-  await ui.press("BTab");
-  await ui.shows(/Plan mode/i);
+  await ui.pressUntil("BTab", /Plan mode/i);
   expect(await ui.turn(TYPO)).toMatchObject({
     pair: SOL_LOW,
     text: expect.stringContaining("# Plan Mode"),
   });
-  await ui.press("BTab");
+  await ui.pressUntil("BTab", async () => !/Plan mode[^\n]*\s*$/i.test(await ui.screen()));
   expect((await ui.turn(TYPO)).pair).toBe(LUNA);
   const side = await ui.turn(`/side ${RACE}`);
   expect(side.pair).toBe(SOL_DEEP);
   expect((await world.tokenx(["explain"])).stdout).toContain(turnsOf(world)[0].threadId);
-  await ui.press("C-c");
-  await ui.shows(/GPT-6-Luna medium/);
+  await ui.pressUntil("C-c", /GPT-6-Luna medium/);
   world.script.root = hang;
   await ui.type(`/goal ${TYPO}`);
   expect((await firstTurn(world, 4)).pair).toBe(SOL_LOW);
@@ -138,10 +136,7 @@ test("approvals, steering and Ctrl-C work through the relay", async () => {
   world.script.root = (request) => (request.body.text?.format ? undefined : script(request));
   const ui = await openUi(world, ["-s", "read-only", TYPO]);
   await ui.shows(/Why not/);
-  await until(async () => {
-    await ui.press("Enter");
-    return turnsOf(world)[1];
-  });
+  await ui.pressUntil("Enter", () => turnsOf(world)[1]);
   expect(world.read("made")).toBe("");
   await ui.type(RACE);
   await ui.shows(/to be submitted|queue workers/);
@@ -150,8 +145,7 @@ test("approvals, steering and Ctrl-C work through the relay", async () => {
     pair: LUNA,
     text: expect.stringContaining(RACE),
   });
-  await ui.press("C-c");
-  await ui.shows(/interrupted/i);
+  await ui.pressUntil("C-c", /interrupted/i);
   expect((await ui.turn(RACE)).pair).toBe(SOL_DEEP);
 });
 
@@ -186,11 +180,7 @@ test("resume --last and the picker keep to this folder, and a new folder asks fo
   mkdirSync(other);
   const elsewhere = await openCodex(world, [], { cwd: other });
   await elsewhere.shows(/Trust this folder/);
-  // Codex drops keys that come just as this prompt appears.
-  await until(async () => {
-    await elsewhere.press("Enter");
-    return /GPT-6.2-Sol/.test(await elsewhere.screen());
-  });
+  await elsewhere.pressUntil("Enter", /GPT-6.2-Sol/);
   await elsewhere.type(TYPO);
   await elsewhere.shows(/Worked for/);
 
@@ -199,8 +189,7 @@ test("resume --last and the picker keep to this folder, and a new folder asks fo
   await resumed.quit();
   const picker = await openCodex(world, ["resume"]);
   await picker.shows(/queue workers|ago/);
-  await picker.press("Enter");
-  await picker.shows(/GPT-6.2-Sol xhigh/);
+  await picker.pressUntil("Enter", /GPT-6.2-Sol xhigh/);
   await picker.type(TYPO);
   expect(await firstTurn(world, 3)).toMatchObject({ threadId, pair: LUNA });
   const fork = await (await openUi(world, ["fork", "--last"])).turn(RACE);
@@ -236,7 +225,7 @@ test("another folder's thread is resumed on plain Codex, which can ask where to 
 
 test("advisor mode starts the UI on Luna at the standard tier, and keeps it there", async () => {
   const config = { mode: "advisor", "advisor.initialConsult": false };
-  const world = await createQuietWorld({ config, providerName: "OpenAI" });
+  const world = await createQuietWorld({ config });
   const ui = await openUi(world);
   await ui.shows(/GPT-6-Luna medium/);
   const { pair, body } = await ui.turn(RACE);

@@ -5,6 +5,9 @@ import { promisify } from "node:util";
 import { quote } from "shell-quote";
 import { TOKENX } from "./world.ts";
 
+const KEY_PATIENCE_MS = 5000;
+const KEY_ATTEMPTS = 8;
+
 let serial = 0;
 
 /** Waits until the check gives something, and returns it. */
@@ -39,14 +42,63 @@ export async function openTerminal(world, command, { cwd = world.cwd, env = {} }
       async () => `${pattern} on:\n${(await screen()).trim()}`,
     );
   const press = (...keys) => tmux("send-keys", ...keys);
-  const type = async (text) => {
-    await tmux("send-keys", "-l", text);
+
+  /** Codex sometimes loses a key, so the action is repeated until its effect shows. */
+  async function repeat(action, check, what) {
+    const describe = async () => `${what} on:\n${(await screen()).trim()}`;
+    for (let attempt = 1; ; attempt++) {
+      await action(attempt);
+      try {
+        return await until(check, describe, KEY_PATIENCE_MS);
+      } catch (error) {
+        if (attempt === KEY_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  /** Presses a key until a pattern is on the screen, or a check gives something. */
+  const pressUntil = (key, effect) =>
+    repeat(
+      () => press(key),
+      effect instanceof RegExp ? async () => (await screen()).match(effect) : effect,
+      `${effect} after ${key}`,
+    );
+
+  /** What Codex's input box holds before the cursor. */
+  async function draft() {
+    const cursor = ["display-message", "-p", "#{cursor_flag} #{cursor_x} #{cursor_y}"];
+    const [position, ...lines] = (await tmux(...cursor, ";", "capture-pane", "-p")).split("\n");
+    const [isShown, x, y] = position.split(" ").map(Number);
+    const above = [...lines.slice(0, y), lines[y].slice(0, x)];
+    const start = above.findLastIndex((line) => /^\s?[›»]|\[exit \d+\]/.test(line));
+    return isShown && start >= 0
+      ? above
+          .slice(start)
+          .join("\n")
+          .replace(/^\s?[›»] ?|^\[exit.*/s, "")
+      : "";
+  }
+
+  /** Types a line into Codex's input box and submits it. */
+  async function type(text) {
+    const before = await draft();
+    const holdsText = async () => {
+      const now = await draft();
+      return withoutSpace(now).includes(withoutSpace(text)) || now.includes("[Pasted Content");
+    };
+    const write = async (attempt) => {
+      if (attempt > 1) await press("-N", String(before.length + text.length), "BSpace");
+      await press("-l", "--", attempt > 1 ? before + text : text);
+    };
+    await repeat(write, holdsText, `the typed ${JSON.stringify(text)}`);
     // Codex takes an Enter that comes hard on other keys as part of a paste.
-    await sleep(300);
-    await press("Enter");
-  };
-  return { screen, shows, press, type, processes: () => descendants(shellPid) };
+    await sleep(200);
+    await pressUntil("Enter", async () => !(await holdsText()));
+  }
+  return { screen, shows, press, pressUntil, type, draft, processes: () => descendants(shellPid) };
 }
+
+const withoutSpace = (text) => text.replace(/\s/g, "");
 
 /** `tokenx codex` on a terminal. */
 export const openCodex = (world, args = [], options = {}) =>

@@ -8,8 +8,8 @@ import { settingsArgs } from "../../src/codex/settings-args.ts";
 import { hang, say, shell, steps } from "../support/model-server.ts";
 import { createWorld } from "../support/world.ts";
 
-function run({ env, cwd }, settings = {}, more = {}) {
-  process.env.CODEX_HOME = env.CODEX_HOME;
+function run({ env, cwd, codexHome }, settings = {}, more = {}) {
+  process.env.CODEX_HOME = codexHome;
   const all = { ...bareSettings(configLayers(cwd)), ...settings };
   return runExec({ env, cwd, settings: all, input: "Go.", timeoutMs: 30_000, ...more });
 }

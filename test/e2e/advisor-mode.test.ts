@@ -6,8 +6,9 @@ import { createWorld, succeeded } from "../support/world.ts";
 
 const PROMPT = "Fix the SQL injection in the QUOKKA form.";
 
-async function advised(config = {}, model = "gpt-6-luna") {
+async function advised(config = {}, model = "gpt-6-luna", user = "chatgpt") {
   const world = await createWorld({
+    user,
     toml: `model = "${model}"`,
     config: { mode: "advisor", ...config },
   });
@@ -55,7 +56,7 @@ test("a huge prompt is cut for Sol, and long advice still reaches Luna in the re
 });
 
 test("a failed first consult warns once and lets the turn go on", async () => {
-  const { world, thread } = await advised();
+  const { world, thread } = await advised({}, "gpt-6-luna", "gateway");
   world.script.isolated = () => ({ status: 500 });
   expect((await thread.turn(PROMPT)).notices[0]).toMatch(/consult-failed.*without advice/);
   expect((await thread.turn(PROMPT)).notices).toEqual([]);

@@ -124,7 +124,7 @@ test("consults on one blocker at once spend one rung", async () => {
 });
 
 test("a failed consult spends no rung, runs nothing, and says what to do next", async () => {
-  const { world, thread } = await onLuna({ "advisor.timeoutMs": 3000 });
+  const { world, thread } = await onLuna({ "advisor.timeoutMs": 3000 }, { user: "gateway" });
   const ran = join(world.cwd, "ran");
   const failures = [
     [hang, "within 3000 ms"],
@@ -159,7 +159,7 @@ test("an interrupted turn ends the call, and spends no rung", async () => {
 });
 
 test("Sol sees only its instructions and the fields, and nothing of them is stored", async () => {
-  const { world, client, thread } = await onLuna({}, { providerName: "OpenAI" });
+  const { world, client, thread } = await onLuna();
   const evidence = `QUOKKA ${world.cwd}/src/a.ts ${"x".repeat(20_000)}`;
   const reasoning = {
     type: "reasoning",

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { classifierPlans, planOf, TWO_AGENTS } from "../support/agents.ts";
 import { callFolders, callProcesses, filesHolding, messagesOf } from "../support/isolation.ts";
 import { callTool, hang, say, shell } from "../support/model-server.ts";
+import { API_KEY } from "../support/users.ts";
 import { createWorld, succeeded } from "../support/world.ts";
 
 const READERS = ["repo_reader", "repo_reader"];
@@ -19,7 +20,7 @@ function editConfig({ codexHome }, edit) {
 
 /** A user with everything switched on. Whatever of theirs starts leaves a file in `ran`. */
 async function crowdedWorld() {
-  const world = await createWorld({ providerName: "OpenAI" });
+  const world = await createWorld();
   const ran = join(world.root, "ran");
   const write = (path, text) => {
     fs.mkdirSync(join(world.codexHome, path, ".."), { recursive: true });
@@ -119,7 +120,10 @@ test("from a hook it has no history, no faster tier, and does not trigger TokenX
 });
 
 test("when it hangs, fails or lies, the floor holds and no plan is advertised", async () => {
-  const world = await createWorld({ config: { "routing.smartClassifier.timeoutMs": 3000 } });
+  const world = await createWorld({
+    user: "gateway",
+    config: { "routing.smartClassifier.timeoutMs": 3000 },
+  });
   const thread = await (await world.connect()).start();
   const json = (value) => say(JSON.stringify(value));
   const plan = json(planOf(READERS, "deep"));
@@ -206,24 +210,15 @@ test.each([false, true])(
   },
 );
 
-const withLogin = (world, setting = "requires_openai_auth = true") => {
-  editConfig(world, (text) => text.replace("wire_api", `${setting}\nwire_api`));
-  fs.writeFileSync(join(world.codexHome, "AGENTS.md"), "USERTEXT");
-};
-
-test("from a hook it sends the key of the user's own provider", async () => {
-  const world = await createWorld({ install: false });
-  withLogin(world, 'env_key = "MY_KEY"');
-  world.env.MY_KEY = "from-env";
-  succeeded(await world.tokenx(["install"]));
+test.each(["azure", "apiKey"])("from a hook it sends the user's own key: %s", async (user) => {
+  const world = await createWorld({ user });
   succeeded(await world.codex(["exec", TWO_AGENTS]));
-  expect(world.requests("isolated")[0].headers.authorization).toBe("Bearer from-env");
+  expect(world.requests("isolated")[0].headers.authorization).toBe(`Bearer ${API_KEY}`);
 });
 
 test("it uses the user's login, which TokenX itself never reads", async () => {
-  const world = await createWorld({ install: false });
-  withLogin(world);
-  succeeded(await world.codex(["login", "--with-api-key"], { input: "from-login" }));
+  const world = await createWorld({ user: "apiKey", install: false });
+  fs.writeFileSync(join(world.codexHome, "AGENTS.md"), "USERTEXT");
   const spy = join(world.root, "spy.cjs");
   const opened = join(world.root, "opened");
   fs.writeFileSync(
@@ -237,7 +232,7 @@ for (const api of [fs, fs.promises]) for (const name of Object.keys(api)) {
 }`,
   );
   await classify(world, TWO_AGENTS, { NODE_OPTIONS: `--require ${spy}` });
-  expect(world.requests()[0].headers.authorization).toBe("Bearer from-login");
+  expect(world.requests()[0].headers.authorization).toBe(`Bearer ${API_KEY}`);
   expect(world.requests()[0].text).not.toContain("USERTEXT");
   expect(fs.readFileSync(opened, "utf8")).toContain("config.toml");
   expect(fs.readFileSync(opened, "utf8")).not.toContain("auth.json");
@@ -245,39 +240,13 @@ for (const api of [fs, fs.promises]) for (const name of Object.keys(api)) {
 
 test("a ChatGPT login that is renewed during the call stays renewed", async () => {
   const world = await createWorld({ install: false });
-  const jwt = (claims) => `e30.${Buffer.from(JSON.stringify(claims)).toString("base64url")}.c2ln`;
-  const account = {
-    "https://api.openai.com/auth": {
-      chatgpt_account_id: "a",
-      chatgpt_user_id: "u",
-      chatgpt_plan_type: "plus",
-    },
-  };
-  const tokens = (refresh_token) => ({
-    id_token: jwt(account),
-    access_token: jwt({ ...account, exp: 4e9, refresh_token }),
-    refresh_token,
-  });
-  const path = join(world.codexHome, "auth.json");
-  withLogin(world);
-  editConfig(world, (text) => `chatgpt_base_url = "${world.server.url}"\n${text}`);
-  fs.writeFileSync(
-    path,
-    JSON.stringify({
-      auth_mode: "chatgpt",
-      tokens: { ...tokens("old"), account_id: "a" },
-      last_refresh: new Date().toISOString(),
-    }),
-  );
-  world.script.isolated = ({ body, headers }) => {
-    if (body.refresh_token) return { status: 200, body: JSON.stringify(tokens("new")) };
-    const renewed = headers.authorization === `Bearer ${tokens("new").access_token}`;
-    return renewed ? classifierPlans(READERS)() : { status: 401 };
-  };
-  const env = { CODEX_REFRESH_TOKEN_URL_OVERRIDE: `${world.server.url}/responses` };
-  expect((await classify(world, TWO_AGENTS, env)).assignments).toHaveLength(2);
+  fs.writeFileSync(join(world.codexHome, "AGENTS.md"), "USERTEXT");
+  const refusal = () => (world.account.refreshes.length === 0 ? { status: 401 } : undefined);
+  world.script.isolated = () => refusal() ?? classifierPlans(READERS)();
+  expect((await classify(world)).assignments).toHaveLength(2);
   expect(world.requests().at(-1).text).not.toContain("USERTEXT");
-  expect(JSON.parse(fs.readFileSync(path, "utf8")).tokens.refresh_token).toBe("new");
+  expect(world.account.refreshes).toEqual(["renewed"]);
+  expect(world.account.isLoggedIn()).toBe(true);
 });
 
 test("a keyring login keeps Codex's own home, and doctor says what that lets in", async () => {

@@ -27,22 +27,25 @@ async function planned(units = READERS, options = {}, route = "standard") {
   return { world, client, thread: await client.start() };
 }
 
-test("a reader that asks for Astra/max reaches the server as Luna, with its contract", async () => {
-  const world = await createWorld();
-  world.script.isolated = classifierPlans(READERS);
-  const greedy = { model: "gpt-6.3-astra", reasoning_effort: "max", fork_turns: "all" };
-  world.script.root = steps(spawnPlanned(0, greedy), waitForAgents());
-  succeeded(await world.codex(["exec", TWO_AGENTS]));
+test.each(["chatgpt", "apiKey", "azure", "managed"])(
+  "a reader that asks for Astra/max reaches the server as Luna, with its contract: %s",
+  async (user) => {
+    const world = await createWorld({ user });
+    world.script.isolated = classifierPlans(READERS);
+    const greedy = { model: "gpt-6.3-astra", reasoning_effort: "max", fork_turns: "all" };
+    world.script.root = steps(spawnPlanned(0, greedy), waitForAgents());
+    succeeded(await world.codex(["exec", TWO_AGENTS]));
 
-  expect(world.requests("root")[0].names).toEqual([
-    expect.stringMatching(/^tx_[a-z0-9]+_1_repo_reader$/),
-    expect.stringMatching(/^tx_[a-z0-9]+_2_repo_reader$/),
-  ]);
-  const [child] = world.requests("child");
-  expect(child.pair).toBe("gpt-6-luna/medium");
-  expect(child.text).toContain("Role: repo_reader. Policy: FAST.");
-  expect(child.text).not.toContain(TWO_AGENTS);
-});
+    expect(world.requests("root")[0].names).toEqual([
+      expect.stringMatching(/^tx_[a-z0-9]+_1_repo_reader$/),
+      expect.stringMatching(/^tx_[a-z0-9]+_2_repo_reader$/),
+    ]);
+    const [child] = world.requests("child");
+    expect(child.pair).toBe("gpt-6-luna/medium");
+    expect(child.text).toContain("Role: repo_reader. Policy: FAST.");
+    expect(child.text).not.toContain(TWO_AGENTS);
+  },
+);
 
 test("an unplanned, reused, nested, typed or stale spawn never reaches the server", async () => {
   const { world, thread } = await planned();

@@ -25,16 +25,19 @@ import { CODEX, createWorld } from "../support/world.ts";
 
 const userText = ({ body }) => body.input.findLast(({ role }) => role === "user").content[0].text;
 
-test("exec runs on the routed pair, and stdout holds only Codex's own output", async () => {
-  const world = await createQuietWorld();
-  const plain = await world.tokenx(["exec", TYPO]);
-  expect(plain).toMatchObject({ code: 0, stdout: "done\n" });
-  expect(plain.stderr.match(/TokenX.*/g)).toEqual(["TokenX: gpt-6-luna/medium (economy)."]);
-  const json = await world.tokenx(["codex", "-s", "read-only", "e", "--json", "--", RACE]);
-  expect(JSON.parse(json.stdout.trim().split("\n").at(-1)).type).toBe("turn.completed");
-  expect(pairsOf(world)).toEqual([LUNA, SOL_DEEP]);
-  expect((await world.tokenx(["explain"])).stdout).toContain("concurrency");
-});
+test.each(["chatgpt", "apiKey", "azure", "managed"])(
+  "exec runs on the routed pair, and stdout holds only Codex's own output: %s",
+  async (user) => {
+    const world = await createQuietWorld({ user });
+    const plain = await world.tokenx(["exec", TYPO]);
+    expect(plain).toMatchObject({ code: 0, stdout: "done\n" });
+    expect(plain.stderr.match(/TokenX.*/g)).toEqual(["TokenX: gpt-6-luna/medium (economy)."]);
+    const json = await world.tokenx(["codex", "-s", "read-only", "e", "--json", "--", RACE]);
+    expect(JSON.parse(json.stdout.trim().split("\n").at(-1)).type).toBe("turn.completed");
+    expect(pairsOf(world)).toEqual([LUNA, SOL_DEEP]);
+    expect((await world.tokenx(["explain"])).stdout).toContain("concurrency");
+  },
+);
 
 test("stdin reaches Codex as it came, and what is piped beside a prompt is no control", async () => {
   const world = await createQuietWorld();

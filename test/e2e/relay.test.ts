@@ -64,22 +64,25 @@ test("a compaction, or half an hour of rest, makes the switch down pay", async (
   expect(pairsOf(world).at(-1)).toBe(LUNA);
 });
 
-test("a prompt that relay and hook both see has one classifier call, one plan and routed children", async () => {
-  const world = await createWorld();
-  world.script.isolated = classifierPlans(["repo_reader", "repo_reader"]);
-  world.script.root = steps(spawnPlanned(0), waitForAgents());
-  const { thread } = await openThread(world);
-  await thread.turn(TWO_AGENTS);
-  expect(world.requests("isolated")).toHaveLength(1);
-  expect(turnsOf(world)[0].text.match(/route-agents skill asks/g)).toHaveLength(1);
-  expect(world.requests("child").map(({ pair }) => pair)).toEqual([LUNA]);
-  await thread.turn("continue");
-  expect(
-    turnsOf(world)
-      .at(-1)
-      .text.match(/route-agents skill asks/g),
-  ).toHaveLength(1);
-});
+test.each(["chatgpt", "apiKey", "azure", "managed"])(
+  "a prompt that relay and hook both see has one classifier call, one plan and routed children: %s",
+  async (user) => {
+    const world = await createWorld({ user });
+    world.script.isolated = classifierPlans(["repo_reader", "repo_reader"]);
+    world.script.root = steps(spawnPlanned(0), waitForAgents());
+    const { thread } = await openThread(world);
+    await thread.turn(TWO_AGENTS);
+    expect(world.requests("isolated")).toHaveLength(1);
+    expect(turnsOf(world)[0].text.match(/route-agents skill asks/g)).toHaveLength(1);
+    expect(world.requests("child").map(({ pair }) => pair)).toEqual([LUNA]);
+    await thread.turn("continue");
+    expect(
+      turnsOf(world)
+        .at(-1)
+        .text.match(/route-agents skill asks/g),
+    ).toHaveLength(1);
+  },
+);
 
 test("a slow classifier delays only its own thread, and an interrupt ends the wait", async () => {
   const world = await createWorld({ config: { "routing.smartClassifier.timeoutMs": 120_000 } });
@@ -184,7 +187,7 @@ test("without `tokenx install` turns are still routed, and no plan is advertised
 
 test("a tier from config.toml is kept, though it is also the default of the first model", async () => {
   const toml = 'model = "gpt-6-luna"\nservice_tier = "priority"';
-  const world = await createQuietWorld({ toml, providerName: "OpenAI" });
+  const world = await createQuietWorld({ toml });
   await (await openThread(world)).thread.turn(RACE);
   expect(turnsOf(world)[0].body).toMatchObject({ model: "gpt-6.2-sol", service_tier: "priority" });
 });

@@ -44,10 +44,14 @@ function billed(requests) {
   };
 }
 
-test.each(["paginated", "legacy"])(
-  "totals equal the bill with children, forks, a compaction, a review and a resume (%s history)",
-  async (historyMode) => {
-    const world = await createWorld({ install: false, toml: `model = "${SOL}"` });
+test.each([
+  ["paginated", "chatgpt"],
+  ["paginated", "gateway"],
+  ["legacy", "gateway"],
+])(
+  "totals equal the bill with children, forks, a compaction, a review and a resume (%s history, %s)",
+  async (historyMode, user) => {
+    const world = await createWorld({ user, install: false, toml: `model = "${SOL}"` });
     const queue = billUniquely(world);
     const app = await world.connect();
     const completed = (count) =>
@@ -101,6 +105,9 @@ test.each(["paginated", "legacy"])(
     expect(byRole.find(({ role }) => role === "review")).toMatchObject(
       billed(world.requests("review")),
     );
+
+    // What OpenAI's own compaction cost is only in the records.
+    if (user === "chatgpt") return;
 
     // Without their records, these are the transcripts of an older release.
     for (const path of transcripts(world)) {

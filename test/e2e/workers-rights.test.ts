@@ -80,7 +80,7 @@ test("on the command line Pro writes only when it is told that it may", async ()
 
 test("a worker has no network unless a person gives it full access", async () => {
   const world = await createWorkersWorld();
-  const probe = `node -e 'fetch("${world.server.url}").then(() => console.log("on" + "line"), () => console.log("off" + "line"))'`;
+  const probe = `node -e 'fetch("${world.deepseek.url}").then(() => console.log("on" + "line"), () => console.log("off" + "line"))'`;
   world.deepseek.script = steps(command(probe), done());
   await fromParent(world, "pro", ["-s", "workspace-write"]);
   expect(world.deepseek.requests.at(-1).outputs[0]).toContain("offline");

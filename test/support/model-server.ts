@@ -93,11 +93,11 @@ export async function startModelServer(script, { tls, webSocket = true, intercep
     const isWarmUp = body.generate === false;
     (isWarmUp ? warmUps : requests).push(request);
     if (isWarmUp) return stream(response, { items: [] });
-    const reply = (await script(request)) ?? defaultReply(body);
+    const reply = (await script(request)) ?? say("done");
     if (response.headersSent) return;
     if (reply.status) return response.writeHead(reply.status, reply.headers).end(reply.body);
     request.usage = reply.usage ?? DEFAULT_USAGE;
-    const items = reply.items ?? [reply].flat();
+    const items = (reply.items ?? [reply].flat()).map((item) => inFormAskedFor(item, body));
     stream(response, { items, usage: request.usage, headers: reply.headers });
   }
 
@@ -161,10 +161,11 @@ export async function startModelServer(script, { tls, webSocket = true, intercep
   };
 }
 
-const defaultReply = ({ input }) =>
-  input?.at?.(-1)?.type === "compaction_trigger"
-    ? { type: "compaction", encrypted_content: "summary" }
-    : say("done");
+/** OpenAI answers a compaction with an item of its own, where other providers give a message. */
+const inFormAskedFor = (item, { input }) =>
+  item.type === "message" && input?.at?.(-1)?.type === "compaction_trigger"
+    ? { type: "compaction", encrypted_content: item.content[0].text }
+    : item;
 
 /** Stands in for an HTTP response on a WebSocket: each server-sent event leaves as one frame. */
 function socketResponse(socket, onCompleted) {

@@ -24,7 +24,7 @@ export async function disposeWorlds() {
  * `world.server` shows what arrived (see `startModelServer`).
  *
  * `user` is one of:
- * - "chatgpt": a ChatGPT login on the built-in provider, over HTTPS and WebSocket.
+ * - "chatgpt" (the default): a ChatGPT login on the built-in provider, over HTTPS and WebSocket.
  * - "managed": the same on a business plan. `bundle: { config, requirements }` is the company's TOML.
  * - "apiKey": the built-in provider with the key `API_KEY`.
  * - "azure": a provider named Azure, whose key `API_KEY` is in AZURE_OPENAI_API_KEY.
@@ -38,7 +38,7 @@ export async function disposeWorlds() {
  * `linkedHome` makes ~/.codex a symlink. `world.addProvider(id)` starts a second provider.
  */
 export async function createWorld({
-  user = "gateway",
+  user = "chatgpt",
   install = true,
   config = {},
   toml = "",

@@ -90,7 +90,7 @@ test("on a home with no Codex files, uninstall removes the files that install ma
 });
 
 test("hooks run from a linked home with a space, a quote and an accent, and with a bare PATH", async () => {
-  const world = await createWorld({ user: "gateway", install: false, homeName: "Zoë's $home" });
+  const world = await createWorld({ install: false, homeName: "Zoë's $home" });
   fs.renameSync(world.codexHome, join(world.home, "dot files"));
   fs.symlinkSync("dot files", world.codexHome);
   const cli = world.copyPackage(join(world.home, "my tools"));

@@ -21,6 +21,9 @@ import { CODEX } from "../support/world.ts";
 const sockets = (world) =>
   readdirSync(join(world.codexHome, "tokenx")).filter((name) => name.startsWith("relay-"));
 
+// With a login, Codex's UI often starts without its model list, and so knows no service tier.
+const WITH_TIERS = { user: "apiKey" };
+
 const firstTurn = (world, index = 0) => until(() => turnsOf(world)[index]);
 
 test("each turn in the real UI runs on its routed pair, and config.toml stays as it was", async () => {
@@ -31,7 +34,7 @@ test("each turn in the real UI runs on its routed pair, and config.toml stays as
   const ui = await openUi(world);
   expect((await ui.turn(TYPO)).pair).toBe(LUNA);
   await ui.shows(/TokenX: gpt-6-luna\/medium \(economy\)/);
-  await ui.shows(/GPT-6-Luna medium/);
+  await ui.shows(/GPT-6-Luna medium.* · /i);
   expect(await ui.turn("/review look at the last change")).toMatchObject({
     kind: "review",
     model: "gpt-6.2-sol",
@@ -55,7 +58,7 @@ test("a pin in a thread's first turn applies at once, outlives a resume and pass
   await ui.turn(`${PIN}. ${RACE}`);
   await ui.turn(TYPO);
   await ui.type("/new");
-  await ui.shows(/GPT-6.2-Sol/);
+  await ui.shows(/GPT-6.2-Sol/i);
   const [{ threadId }] = turnsOf(world);
   await ui.turn(TYPO);
   await ui.quit();
@@ -66,7 +69,7 @@ test("a pin in a thread's first turn applies at once, outlives a resume and pass
 });
 
 test("-m holds its pair until routing resumes, and Luna's fast tier does not follow to Sol", async () => {
-  const world = await createQuietWorld();
+  const world = await createQuietWorld(WITH_TIERS);
   const ui = await openUi(world, ["-m", "gpt-6-luna"]);
   expect((await ui.turn(RACE)).pair).toBe(LUNA);
   await ui.shows(/holding gpt-6-luna\/medium.*resume automatic routing/);
@@ -80,7 +83,7 @@ test("-m holds its pair until routing resumes, and Luna's fast tier does not fol
 });
 
 test("/model holds the pair, and /fast is kept on a routed turn", async () => {
-  const world = await createQuietWorld();
+  const world = await createQuietWorld(WITH_TIERS);
   const ui = await openUi(world);
   await ui.type("/fast");
   await ui.shows(/tier set to/);
@@ -90,9 +93,9 @@ test("/model holds the pair, and /fast is kept on a routed turn", async () => {
     service_tier: "priority",
   });
   await ui.type("/model");
-  const [, terra] = await ui.shows(/(\d)\. GPT-6.1.Terra/);
+  const [, terra] = await ui.shows(/(\d)\. GPT-6.1.Terra/i);
   const [, high] = await ui.pressUntil(terra, /(\d)\. High/);
-  await ui.pressUntil(high, /GPT-6.1.Terra high.* · /);
+  await ui.pressUntil(high, /GPT-6.1.Terra high.* · /i);
   expect((await ui.turn(TYPO)).pair).toBe(TERRA_HIGH);
   await ui.shows(/holding gpt-6.1-terra\/high/);
 });
@@ -111,7 +114,7 @@ test("plan mode and goals are routed but never to economy, and a side thread is 
   const side = await ui.turn(`/side ${RACE}`);
   expect(side.pair).toBe(SOL_DEEP);
   expect((await world.tokenx(["explain"])).stdout).toContain(turnsOf(world)[0].threadId);
-  await ui.pressUntil("C-c", /GPT-6-Luna medium/);
+  await ui.pressUntil("C-c", /GPT-6-Luna medium.* · /i);
   world.script.root = hang;
   await ui.type(`/goal ${TYPO}`);
   expect((await firstTurn(world, 4)).pair).toBe(SOL_LOW);
@@ -180,7 +183,7 @@ test("resume --last and the picker keep to this folder, and a new folder asks fo
   mkdirSync(other);
   const elsewhere = await openCodex(world, [], { cwd: other });
   await elsewhere.shows(/Trust this folder/);
-  await elsewhere.pressUntil("Enter", /GPT-6.2-Sol/);
+  await elsewhere.pressUntil("Enter", /GPT-6.2-Sol/i);
   await elsewhere.type(TYPO);
   await elsewhere.shows(/Worked for/);
 
@@ -189,7 +192,7 @@ test("resume --last and the picker keep to this folder, and a new folder asks fo
   await resumed.quit();
   const picker = await openCodex(world, ["resume"]);
   await picker.shows(/queue workers|ago/);
-  await picker.pressUntil("Enter", /GPT-6.2-Sol xhigh/);
+  await picker.pressUntil("Enter", /GPT-6.2-Sol xhigh/i);
   await picker.type(TYPO);
   expect(await firstTurn(world, 3)).toMatchObject({ threadId, pair: LUNA });
   const fork = await (await openUi(world, ["fork", "--last"])).turn(RACE);
@@ -225,9 +228,9 @@ test("another folder's thread is resumed on plain Codex, which can ask where to 
 
 test("advisor mode starts the UI on Luna at the standard tier, and keeps it there", async () => {
   const config = { mode: "advisor", "advisor.initialConsult": false };
-  const world = await createQuietWorld({ config });
+  const world = await createQuietWorld({ ...WITH_TIERS, config });
   const ui = await openUi(world);
-  await ui.shows(/GPT-6-Luna medium/);
+  await ui.shows(/GPT-6-Luna medium.* · /i);
   const { pair, body } = await ui.turn(RACE);
   expect([pair, body.service_tier]).toEqual([LUNA, undefined]);
 });
@@ -264,7 +267,7 @@ test("under plain codex a pin is applied through the daemon", async () => {
   const daemon = await openTerminal(world, [CODEX, "app-server", "--listen", "unix://"]);
   await until(() => readdirSync(world.codexHome).includes("app-server-control"), daemon.screen);
   const ui = await openTerminal(world, [CODEX]);
-  await ui.shows(/GPT-6.2-Sol/);
+  await ui.shows(/GPT-6.2-Sol/i);
   await ui.type(PIN);
   await ui.shows(/applies from the next turn.*Worked for/s);
   await ui.type(TYPO);
@@ -272,7 +275,7 @@ test("under plain codex a pin is applied through the daemon", async () => {
   expect(pair).toBe(TERRA_HIGH);
   const pinned = await world.tokenx(["pin", "luna/high", "--session", threadId]);
   expect(pinned.stdout).toContain("Codex will use it from the next turn.");
-  await ui.shows(/GPT-6-Luna high/);
+  await ui.shows(/GPT-6-Luna high/i);
   const stranger = await world.tokenx(["pin", "luna/high", "--session", "no-such-thread"]);
   expect(stranger.stdout).toContain("switch with /model");
 });

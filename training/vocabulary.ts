@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { SYMBOLS } from "../src/prompt/controls/symbols.ts";
+import { PART_OF_TAG } from "../src/prompt/controls/grammar.ts";
 import { CUES } from "../src/prompt/text/cue-names.ts";
 import type { StoredTable } from "../src/prompt/text/phrases.ts";
 import { isNumber, toWords } from "../src/prompt/text/words.ts";
@@ -31,7 +31,7 @@ export function compileVocabulary(): Record<Section, StoredTable> {
 }
 
 const isTag = (section: Section, tag: string): boolean =>
-  section === "cues" ? CUES.some((cue) => cue === tag) : tag in SYMBOLS || isNumber(tag);
+  section === "cues" ? CUES.some((cue) => cue === tag) : tag in PART_OF_TAG || isNumber(tag);
 
 /** `a (b|c|)` stands for `a b`, `a c` and `a`. */
 function expand(phrase: string): string[] {

@@ -1,13 +1,10 @@
 import vocabulary from "../../../data/vocabulary.generated.json" with { type: "json" };
 import { findTerms, openTable, type Term } from "../text/phrases.ts";
 import { endsSentence, isMark, isModelName, isNumber, isSyllable } from "../text/words.ts";
-import { type ControlTag, SYMBOLS } from "./symbols.ts";
+import { type ControlTag, PART, PART_OF_TAG, type Part, pattern } from "./grammar.ts";
 
-/**
- * `shape` has one character for each term: those of SYMBOLS, `M` for a model, `#` for a count,
- * `w` for any other word and `j` for any other syllable.
- */
 export interface Clause {
+  /** One character of PART for each term. */
   shape: string;
   terms: Term<string>[];
   /** All its words, fillers and the closing mark included. */
@@ -21,9 +18,11 @@ export interface Clause {
 }
 
 const TABLE = openTable<string>(vocabulary.controls);
-const TAGS = Object.keys(SYMBOLS) as ControlTag[];
+const TAGS = Object.keys(PART_OF_TAG) as ControlTag[];
 const FIRST_TAGS = new WeakMap<string[], ControlTag | undefined>();
 const AGENT_TAGS = new Set(["agent", "agents", "subagent", "subagents"]);
+const OPENS_WITH_PLACE = pattern("^ [in link]");
+const LEADS_INTO_WORDING = pattern("modal word? $ | . [using link] $ | ^ work $ | ^ code");
 
 export function readClauses(words: string[]): Clause[] {
   const terms = findTerms(TABLE, words);
@@ -33,15 +32,15 @@ export function readClauses(words: string[]): Clause[] {
   const agents = terms.some(namesAgents);
   for (const [index, term] of terms.entries()) {
     const first = term.words[0] ?? "";
-    const symbol = isMark(first)
-      ? markSymbol(clause, terms, index)
+    const part = isMark(first)
+      ? partOfMark(clause, terms, index)
       : agents && countsAgents(terms, index)
-        ? "#"
-        : symbolOf(term, terms, index);
+        ? "count"
+        : partOf(term, terms, index);
     for (const word of term.words) clause.words.push(word);
-    if (symbol === "") continue;
-    if (symbol !== "&") {
-      clause.shape += symbol;
+    if (part === "filler") continue;
+    if (part !== "boundary") {
+      clause.shape += PART[part];
       clause.terms.push(term);
       continue;
     }
@@ -50,7 +49,7 @@ export function readClauses(words: string[]): Clause[] {
     if (first === ":") dictating ||= dictates(clause);
     else if (ends && clause.shape !== "") dictating = false;
     supposing = !ends && (supposing || setsScene(clause));
-    describing = !ends && (describing || clause.shape.includes("~"));
+    describing = !ends && (describing || clause.shape.includes(PART.modal));
     // "It should detect that and use Sol" goes on describing; "It should pass, use Sol" does not.
     const hypothetical = supposing || (describing && !isMark(first));
     clause = open(clause.sentence + +ends, hypothetical, dictating);
@@ -81,30 +80,30 @@ export const countOf = ({ tags, words }: Term<string>): number =>
 
 /** "If it is short, …", "In router.ts, …", "For payments, …", "Do not, ever, …". */
 const setsScene = ({ shape, terms, words }: Clause): boolean =>
-  shape.includes("!") ||
-  (shape === "N" && words.length > 2) ||
-  (/^[iC]/.test(shape) && (shape.includes("c") || words.includes("@path"))) ||
+  shape.includes(PART.about) ||
+  (shape === PART.never && words.length > 2) ||
+  (OPENS_WITH_PLACE.test(shape) && (shape.includes(PART.code) || words.includes("@path"))) ||
   (isTagged(terms[0], "for") && isTagged(terms.at(-1), "product"));
 
 /** "Add a tip:", "It should be:", "Reply with:", "Write:", but not "Fix the tooltip:". */
 const dictates = ({ shape, terms }: Clause): boolean =>
-  (hasTag(terms, "wording") || /~w?$|.[uC]$|^D$|^c/.test(shape)) && !hasTag(terms, "mend");
+  (hasTag(terms, "wording") || LEADS_INTO_WORDING.test(shape)) && !hasTag(terms, "mend");
 
 /** A mark ends the clause, but for the one in "Sol, high effort" and "Sol (high)". */
-function markSymbol({ shape }: Clause, terms: Term<string>[], index: number): string {
-  if (!shape.endsWith("M") || terms[index]?.words[0] !== ",") return "&";
+function partOfMark({ shape }: Clause, terms: Term<string>[], index: number): Part {
+  if (!shape.endsWith(PART.model) || terms[index]?.words[0] !== ",") return "boundary";
   const [next, after] = terms.slice(index + 1, index + 3);
   const closed = !after || after.tags.includes("effort") || isMark(after.words[0] ?? "");
-  return next && closed && symbolOf(next, terms, index + 1) === "E" ? "" : "&";
+  return next && closed && partOf(next, terms, index + 1) === "level" ? "filler" : "boundary";
 }
 
-function symbolOf(term: Term<string>, terms: Term<string>[], index: number): string {
+function partOf(term: Term<string>, terms: Term<string>[], index: number): Part {
   const word = term.words[0] ?? "";
-  if (term.tags.length === 0 && isModelName(word)) return "M";
+  if (term.tags.length === 0 && isModelName(word)) return "model";
   const tag = firstTag(term.tags);
-  if (tag === "and" && joinsAlternatives(terms, index)) return SYMBOLS.or;
-  if (tag && SYMBOLS[tag] !== "w") return SYMBOLS[tag];
-  return isSyllable(word) ? "j" : "w";
+  if (tag === "and" && joinsAlternatives(terms, index)) return "or";
+  if (tag && PART_OF_TAG[tag] !== "word") return PART_OF_TAG[tag];
+  return isSyllable(word) ? "syllable" : "word";
 }
 
 /** Terms share their lists of tags, so each list is ranked once. */

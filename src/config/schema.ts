@@ -38,6 +38,7 @@ export const configSchema = z.strictObject({
     deep: route(KNOWN_SLUGS.sol, "xhigh"),
   }),
   routing: section({
+    minimumRoute: oneOf(ROUTES, "economy"),
     maxAutomaticAgents: whole(1, 4, 4),
     escalationReasoningEffort: oneOf(EFFORTS, "max"),
     smartClassifier: section({

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { hasTurnEnded } from "../codex/transcript/window.ts";
+import { hasTurnEnded } from "../codex/transcript/backward.ts";
 import type { Child } from "../domain/decision.ts";
 import type { Store } from "../store/store.ts";
 import { codexHome } from "../system/paths.ts";

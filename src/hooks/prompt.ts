@@ -1,6 +1,7 @@
 import { adviseTurn, advisorStop } from "../advisor/on-prompt.ts";
 import { type HookEvent, type HookResult, subthreadOf } from "../codex/hook-wire.ts";
-import { isRootThread, readEffort, readThreadMeta } from "../codex/transcript/window.ts";
+import { readEffort } from "../codex/transcript/backward.ts";
+import { isRootThread, readThreadMeta } from "../codex/transcript/meta.ts";
 import { completePair } from "../domain/catalog.ts";
 import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { isGuarded } from "../install/guard-status.ts";

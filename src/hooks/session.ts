@@ -1,5 +1,5 @@
 import type { HookEvent, HookResult } from "../codex/hook-wire.ts";
-import { readThreadMeta } from "../codex/transcript/window.ts";
+import { readThreadMeta } from "../codex/transcript/meta.ts";
 import { inheritPin } from "../store/choices.ts";
 import { readHandover } from "../store/handovers.ts";
 import { expireOldRows, forgetSession } from "../store/lifetimes.ts";

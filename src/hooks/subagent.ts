@@ -5,7 +5,7 @@ import { newChild } from "../agents/guard.ts";
 import { READ_ONLY } from "../agents/scope.ts";
 import type { HookEvent, HookResult } from "../codex/hook-wire.ts";
 import { firstLine, targetOf } from "../codex/spawn-tool.ts";
-import { readThreadMeta } from "../codex/transcript/window.ts";
+import { readThreadMeta } from "../codex/transcript/meta.ts";
 import type { Child } from "../domain/decision.ts";
 import { childOfAgent, readChildren, removeChild, saveChild } from "../store/children.ts";
 import type { Store } from "../store/store.ts";

@@ -10,7 +10,7 @@ import {
 } from "../codex/hook-wire.ts";
 import { patchPaths } from "../codex/patch.ts";
 import { targetOf } from "../codex/spawn-tool.ts";
-import { isSpawnedThread, readThreadMeta } from "../codex/transcript/window.ts";
+import { isSpawnedThread, readThreadMeta } from "../codex/transcript/meta.ts";
 import { errorCode } from "../domain/errors.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
 import { childOfAgent, readChildren, saveChild } from "../store/children.ts";

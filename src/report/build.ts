@@ -9,9 +9,9 @@ import { RoutingCount } from "./routing.ts";
 import { defaultBaseline, SavingEstimate } from "./saving.ts";
 import { costliestFirst, Sum } from "./spend.ts";
 import { threadDetails } from "./thread-details.ts";
-import { findThread, groupThreads, type Thread } from "./threads.ts";
+import { groupThreads, pickThread, type ThreadGroup } from "./threads.ts";
 import { joinTurns } from "./turns.ts";
-import type { Baseline, Report, ThreadReport } from "./types.ts";
+import type { Baseline, ThreadReport, UsageReport } from "./types.ts";
 import { historyWarnings, priceWarnings } from "./warnings.ts";
 import { type PromptRouter, Replay } from "./what-if.ts";
 
@@ -28,23 +28,23 @@ export interface ReportOptions extends Pick<HistoryOptions, "onProgress"> {
   router?: PromptRouter | undefined;
 }
 
-export function buildReport(options: ReportOptions = {}): Report {
+export function buildReport(options: ReportOptions = {}): UsageReport {
   const { period = ALL_TIME, top = Infinity, prices = {}, catalog = [], router } = options;
   const warnings: string[] = [];
   const warn = (message: string): void => void warnings.push(message);
   const replay = router && new Replay(router, { period, prices, catalog });
-  const history = loadHistory({ onProgress: options.onProgress, onPrompts: replay?.decide });
+  const history = loadHistory({ onProgress: options.onProgress, replay });
   const all = groupThreads(history);
-  const threads = options.thread === undefined ? all : [findThread(all, options.thread)];
+  const threads = options.thread === undefined ? all : [pickThread(all, options.thread)];
   const ledger = readLedgerOrWarn(period, warn);
 
   const breakdown = new Breakdown(prices);
   const saving = new SavingEstimate(options.baseline ?? defaultBaseline(warn), prices);
   const routing = new RoutingCount(catalog);
   const unknownTiers = new Set<string>();
-  const listed: { row: ThreadReport; thread: Thread; rows: ThreadLedger }[] = [];
+  const listed: { row: ThreadReport; thread: ThreadGroup; rows: ThreadLedger }[] = [];
 
-  const addThread = (thread: Thread, rows: ThreadLedger): void => {
+  const addThread = (thread: ThreadGroup, rows: ThreadLedger): void => {
     const sum = new Sum();
     for (const turn of joinTurns(thread, rows, history.key)) {
       const parts = turn.parts.filter(({ span }) => includes(period, span.at));

@@ -13,7 +13,7 @@ import { parseBaseline } from "./saving.ts";
 import { createProgress } from "./terminal/progress.ts";
 import { wantsColor } from "./terminal/text.ts";
 import { renderTerminal } from "./terminal/view.ts";
-import type { Report } from "./types.ts";
+import type { UsageReport } from "./types.ts";
 import type { PromptRouter } from "./what-if.ts";
 
 export interface ReportFlags extends PeriodOptions {
@@ -41,7 +41,7 @@ export function runReport(flags: ReportFlags, { prices }: Config, whatIf?: WhatI
   const inTerminal = !flags.json && flags.html === undefined;
   const top = inTerminal ? TOP_IN_TERMINAL : TOP_ELSEWHERE;
   const progress = createProgress((text) => stderr.write(text));
-  let report: Report;
+  let report: UsageReport;
   try {
     report = buildReport({
       period: parsePeriod(flags),
@@ -74,7 +74,7 @@ const WRITE_FAULTS: Record<string, string> = {
   ENOSPC: "the disk is full",
 };
 
-function writePage(path: string, report: Report): void {
+function writePage(path: string, report: UsageReport): void {
   const page = renderHtml(report);
   try {
     writeFileSync(path, page);

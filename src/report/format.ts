@@ -39,7 +39,7 @@ export const count = (amount: number, noun: string, plural = `${noun}s`): string
   `${whole(amount)} ${amount === 1 ? noun : plural}`;
 
 /** Text from a file, without what could steer a terminal. */
-export const printable = (text: string): string => text.replace(/[\p{Cc}\p{Cf}]/gu, "");
+export const withoutControls = (text: string): string => text.replace(/[\p{Cc}\p{Cf}]/gu, "");
 
 export const SPEND_HEADS = ["Cost", "Credits", "Input", "Cached", "Output"];
 

@@ -1,14 +1,18 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { threadIdInName, transcriptPaths } from "../codex/transcript/files.ts";
 import { errorCode } from "../domain/errors.ts";
 import { readUsageIndex, writeUsageIndex } from "../store/usage-index.ts";
-import { listTranscripts, type Unreadable } from "../usage/files.ts";
 import { type Keyer, saltedKeyer } from "../usage/keys.ts";
-import { createScanner, type Scan } from "../usage/scan.ts";
-import { INDEX_FORMAT, pack, Transcript } from "./transcript.ts";
+import { createCountReader } from "../usage/origins.ts";
+import { type Bookmark, Scan } from "../usage/scan.ts";
+import { INDEX_FORMAT, pack, Transcript, type TranscriptFile } from "./transcript.ts";
+import type { Replay } from "./what-if.ts";
 
 export interface History {
   transcripts: Transcript[];
   key: Keyer;
-  unreadable: Unreadable[];
+  unreadable: { path: string; code: string }[];
   /** Why the index could not be saved. */
   indexFailure?: string | undefined;
 }
@@ -16,28 +20,44 @@ export interface History {
 export interface HistoryOptions {
   onProgress?: ((doneBytes: number, totalBytes: number) => void) | undefined;
   /** Gets every transcript with its prompts. The index is then neither used nor written. */
-  onPrompts?: ((scan: Scan) => void) | undefined;
+  replay?: Replay | undefined;
 }
 
-/** Reads the transcripts that changed since the last report, and the index for all others. */
-export function loadHistory({ onProgress, onPrompts }: HistoryOptions = {}): History {
-  const { salt, codes, entries } = readUsageIndex(INDEX_FORMAT);
-  if (onPrompts) entries.clear();
-  const key = saltedKeyer(salt);
-  const { files, unreadable } = listTranscripts(key);
-  const scan = createScanner(files, key);
+/** Reads what is new in the transcripts since the last report, and the index for all the rest. */
+export function loadHistory({ onProgress, replay }: HistoryOptions = {}): History {
+  const index = readUsageIndex<Bookmark & { stamp: number }>(INDEX_FORMAT);
+  const { codes, entries, bookmarks } = index;
+  if (replay) entries.clear();
+  const key = saltedKeyer(index.salt);
+  const unreadable: History["unreadable"] = [];
+  const files = listFiles(key, (path, code) => unreadable.push({ path, code }));
+  const paths = files.map(({ path }) => path);
+  const countsOf = createCountReader(() => paths, key);
   const fresh = files.filter(({ stamp }) => !entries.has(stamp));
+  const growing = new Set(files.toSorted((a, b) => b.changedAt - a.changedAt).slice(0, BOOKMARKS));
   const totalBytes = fresh.reduce((sum, { bytes }) => sum + bytes, 0);
   const unsettled = new Set<number>();
   let doneBytes = 0;
 
+  const savedOf = (file: TranscriptFile) => {
+    const bookmark = growing.has(file) ? bookmarks[key(file.name)] : undefined;
+    const entry = bookmark && file.bytes > bookmark.place.offset && entries.get(bookmark.stamp);
+    const earlier = entry ? new Transcript(file, entry, codes) : undefined;
+    return bookmark && earlier && { ...bookmark, role: earlier.role, spans: earlier.spans() };
+  };
+  replay?.begin(paths, key);
   for (const file of fresh) {
-    const result = scan(file, { prompts: onPrompts !== undefined });
-    onPrompts?.(result);
-    entries.set(file.stamp, pack(result.usage, codes));
-    if (result.failure) unreadable.push({ path: file.path, code: result.failure });
+    const gauges = replay?.gaugesBefore(file.path);
+    const scan = new Scan(file.path, { key, countsOf, gauges }, savedOf(file));
+    scan.read();
+    const usage = scan.usage();
+    replay?.decide(usage, scan.tally);
+    entries.set(file.stamp, pack(usage, codes));
+    const bookmark = growing.has(file) && scan.bookmark();
+    if (bookmark) bookmarks[key(file.name)] = { ...bookmark, stamp: file.stamp };
+    if (scan.failure) unreadable.push({ path: file.path, code: scan.failure });
     // Either can be mended without a change to this file.
-    if (result.failure || result.usage.orphaned) unsettled.add(file.stamp);
+    if (scan.failure || usage.orphaned) unsettled.add(file.stamp);
     doneBytes += file.bytes;
     onProgress?.(doneBytes, totalBytes);
   }
@@ -47,15 +67,38 @@ export function loadHistory({ onProgress, onPrompts }: HistoryOptions = {}): His
   );
   const history: History = { transcripts, key, unreadable };
   const gone = entries.size > files.length;
-  if (onPrompts || (fresh.length === unsettled.size && !gone)) return history;
+  if (replay || (fresh.length === unsettled.size && !gone)) return history;
   try {
     const present = new Set(files.map(({ stamp }) => stamp));
     for (const stamp of entries.keys()) {
       if (!present.has(stamp) || unsettled.has(stamp)) entries.delete(stamp);
     }
-    writeUsageIndex(INDEX_FORMAT, { salt, codes, entries });
+    const names = new Set(Array.from(growing, ({ name }) => String(key(name))));
+    for (const name of Object.keys(bookmarks)) if (!names.has(name)) delete bookmarks[name];
+    writeUsageIndex(INDEX_FORMAT, index);
   } catch (error) {
     history.indexFailure = errorCode(error);
   }
   return history;
+}
+
+/** How many of the files that changed last can be read on from where a report stopped. */
+const BOOKMARKS = 64;
+
+/** In the order that they began, so that a fork comes after the file that it goes on from. */
+function listFiles(key: Keyer, onError: (path: string, code: string) => void): TranscriptFile[] {
+  const files: TranscriptFile[] = [];
+  for (const path of transcriptPaths({ onError })) {
+    try {
+      const stats = statSync(path);
+      const name = basename(path);
+      const stamp = key(`${name} ${stats.ino} ${stats.size} ${stats.mtimeMs}`);
+      const threadId = threadIdInName(name);
+      if (!stats.isFile()) onError(path, "not a file");
+      else files.push({ path, name, bytes: stats.size, changedAt: stats.mtimeMs, stamp, threadId });
+    } catch (error) {
+      onError(path, errorCode(error));
+    }
+  }
+  return files.sort((a, b) => (a.name < b.name ? -1 : 1));
 }

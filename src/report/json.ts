@@ -1,9 +1,9 @@
-import type { Report } from "./types.ts";
+import type { UsageReport } from "./types.ts";
 
 const CHUNK_CHARS = 64 * 1024;
 
 /** One row to a line, in pieces: a history of many threads is never one string in memory. */
-export function writeJson(report: Report, write: (text: string) => void): void {
+export function writeJson(report: UsageReport, write: (text: string) => void): void {
   let text = "{";
   for (const [position, [key, value]] of Object.entries(report).entries()) {
     text += `${position > 0 ? "," : ""}\n  ${JSON.stringify(key)}: `;

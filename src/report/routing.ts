@@ -2,7 +2,7 @@ import { type Catalog, findModel } from "../domain/catalog.ts";
 import { formatPair, type ModelChoice } from "../domain/pairs.ts";
 import { entryOf } from "./groups.ts";
 import type { ThreadLedger } from "./ledger.ts";
-import type { Turn } from "./turns.ts";
+import type { JoinedTurn } from "./turns.ts";
 import type { Routing } from "./types.ts";
 
 /** A transcript names no effort where the model's default was used. */
@@ -11,7 +11,7 @@ export const withEffort = ({ model, effort }: ModelChoice, catalog: Catalog): Mo
   effort: effort || findModel(catalog, model)?.defaultEffort,
 });
 
-export function isMismatch({ decision, ran }: Turn, catalog: Catalog): boolean {
+export function isMismatch({ decision, ran }: JoinedTurn, catalog: Catalog): boolean {
   if (!decision || !ran) return false;
   const { model, effort = decision.pair.effort } = withEffort(ran, catalog);
   return model !== decision.pair.model || effort !== decision.pair.effort;
@@ -26,7 +26,7 @@ export class RoutingCount {
 
   constructor(private readonly catalog: Catalog) {}
 
-  addTurn(turn: Turn): void {
+  addTurn(turn: JoinedTurn): void {
     if (!turn.ran) return;
     this.turns++;
     if (!turn.decision) return;

@@ -2,13 +2,13 @@ import type { Catalog } from "../domain/catalog.ts";
 import type { ModelChoice } from "../domain/pairs.ts";
 import { billFor, type PriceOverrides } from "../domain/prices.ts";
 import { readHeader } from "../usage/header.ts";
-import { printable } from "./format.ts";
+import { withoutControls } from "./format.ts";
 import { entryOf } from "./groups.ts";
 import { includes, type Period } from "./period.ts";
 import { isMismatch, withEffort } from "./routing.ts";
 import { Sum } from "./spend.ts";
-import type { Thread } from "./threads.ts";
-import type { Turn } from "./turns.ts";
+import type { ThreadGroup } from "./threads.ts";
+import type { JoinedTurn } from "./turns.ts";
 import type { ThreadReport, TurnReport } from "./types.ts";
 import type { Replay } from "./what-if.ts";
 
@@ -20,14 +20,14 @@ export interface DetailOptions {
 }
 
 export function threadDetails(
-  thread: Thread,
-  turns: Turn[],
+  thread: ThreadGroup,
+  turns: JoinedTurn[],
   options: DetailOptions,
 ): Pick<ThreadReport, "project" | "turns"> {
   const path = thread.transcripts[0]?.file.path;
   const folder = path && readHeader(path)?.cwd?.split(/[/\\]/).findLast(Boolean);
   return {
-    project: folder && printable(folder),
+    project: folder && withoutControls(folder),
     turns: turns
       .map((turn, index) => ({ number: index + 1, ...turnDetails(turn, options) }))
       .filter(({ requests }) => requests > 0),
@@ -35,7 +35,7 @@ export function threadDetails(
 }
 
 function turnDetails(
-  turn: Turn,
+  turn: JoinedTurn,
   { period, prices, catalog, replay }: DetailOptions,
 ): Omit<TurnReport, "number"> {
   const total = new Sum();

@@ -1,10 +1,20 @@
 import { encodeVarints, VarintReader } from "../store/varints.ts";
-import type { TranscriptFile } from "../usage/files.ts";
 import type { TranscriptUsage } from "../usage/scan.ts";
 import type { Span } from "../usage/spans.ts";
 
+export interface TranscriptFile {
+  path: string;
+  name: string;
+  bytes: number;
+  changedAt: number;
+  /** Changes with the content, and stays the same when Codex archives the file. */
+  stamp: number;
+  /** The thread id in the file's name. */
+  threadId: string | undefined;
+}
+
 /** Raise it when the layout below changes, or the way that transcripts are counted. */
-export const INDEX_FORMAT = 2;
+export const INDEX_FORMAT = 3;
 
 /** An entry of the index. `codes` grows as new ones are met. */
 export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
@@ -25,7 +35,6 @@ export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
   for (const span of usage.spans) {
     numbers.push(span.at, span.turn, span.rootTurn, span.turnAt);
     numbers.push(code(span.model), code(span.effort), code(span.tier), Number(span.longContext));
-    numbers.push(span.carriedTokens, span.idleMs);
     numbers.push(span.requests, Number(span.switched), span.reusableTokens, span.missedTokens);
     numbers.push(
       span.inputTokens,
@@ -77,8 +86,6 @@ export class Transcript implements Omit<TranscriptUsage, "spans"> {
         effort: this.codes[reader.next()] ?? "",
         tier: this.codes[reader.next()] ?? "",
         longContext: reader.next() === 1,
-        carriedTokens: reader.next(),
-        idleMs: reader.next(),
         requests: reader.next(),
         switched: reader.next() === 1,
         reusableTokens: reader.next(),

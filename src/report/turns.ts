@@ -7,11 +7,11 @@ import type { Keyer } from "../usage/keys.ts";
 import type { Span } from "../usage/spans.ts";
 import { entryOf } from "./groups.ts";
 import type { ThreadLedger } from "./ledger.ts";
-import type { Thread } from "./threads.ts";
+import type { ThreadGroup } from "./threads.ts";
 import type { Transcript } from "./transcript.ts";
 
 /** A turn of the root, with everything that it set off. */
-export interface Turn {
+export interface JoinedTurn {
   key: number;
   at: number;
   decision: DecidedTurn | undefined;
@@ -28,10 +28,10 @@ export interface Part {
 }
 
 /** A thread's turns in order, joined to the ledger. */
-export function joinTurns(thread: Thread, ledger: ThreadLedger, key: Keyer): Turn[] {
+export function joinTurns(thread: ThreadGroup, ledger: ThreadLedger, key: Keyer): JoinedTurn[] {
   const decisions = new Map(ledger.decisions.map((decision) => [key(decision.turnId), decision]));
-  const turns = new Map<number, Turn>();
-  const turnOf = (key: number, at: number): Turn =>
+  const turns = new Map<number, JoinedTurn>();
+  const turnOf = (key: number, at: number): JoinedTurn =>
     entryOf(turns, key, () => ({
       key,
       at,
@@ -49,7 +49,7 @@ export function joinTurns(thread: Thread, ledger: ThreadLedger, key: Keyer): Tur
   }
   const rootTurns = [...turns.values()].sort(byTime);
   // The hook of a review knows only the id of the reviewer's turn.
-  const aliases = new Map<number, Turn>();
+  const aliases = new Map<number, JoinedTurn>();
 
   for (const transcript of thread.transcripts.filter(({ owner }) => owner)) {
     for (const span of transcript.spans()) {
@@ -73,7 +73,7 @@ export function joinTurns(thread: Thread, ledger: ThreadLedger, key: Keyer): Tur
   return [...turns.values()].sort(byTime);
 }
 
-const byTime = (a: Turn, b: Turn): number => a.at - b.at;
+const byTime = (a: JoinedTurn, b: JoinedTurn): number => a.at - b.at;
 
 const toSpan = ({ at, kind, pair, usage }: CallRecord): Span => ({
   at,
@@ -86,8 +86,6 @@ const toSpan = ({ at, kind, pair, usage }: CallRecord): Span => ({
   longContext: kind !== "worker" && usage.inputTokens > LONG_CONTEXT_TOKENS,
   requests: 1,
   switched: false,
-  carriedTokens: 0,
-  idleMs: 0,
   reusableTokens: 0,
   missedTokens: 0,
   ...usage,

@@ -3,7 +3,7 @@ import type { Route } from "../domain/routes.ts";
 import type { TokenUsage } from "../domain/usage.ts";
 
 /** The whole report, exactly as `--json` prints it. */
-export interface Report {
+export interface UsageReport {
   /** Local days, both included; null where the period is open. */
   period: { since: string | null; until: string | null; timeZone: string };
   pricesDate: string;

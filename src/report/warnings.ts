@@ -1,9 +1,9 @@
 import { relative } from "node:path";
 import { codexHome } from "../system/paths.ts";
-import { count, printable, tokens } from "./format.ts";
+import { count, tokens, withoutControls } from "./format.ts";
 import type { History } from "./history.ts";
 import type { Transcript } from "./transcript.ts";
-import type { Report } from "./types.ts";
+import type { UsageReport } from "./types.ts";
 
 /** Everything that makes the figures less than whole, each with an example file. */
 export function historyWarnings(history: History, transcripts: Transcript[]): string[] {
@@ -39,7 +39,7 @@ export function historyWarnings(history: History, transcripts: Transcript[]): st
   return warnings;
 }
 
-export function priceWarnings(models: Report["byModel"], unknownTiers: Set<string>): string[] {
+export function priceWarnings(models: UsageReport["byModel"], unknownTiers: Set<string>): string[] {
   const unpriced = models
     .filter(({ unpricedTokens }) => unpricedTokens > 0)
     .map(({ model, unpricedTokens }) => `${model} (${tokens(unpricedTokens)} tokens)`);
@@ -51,4 +51,4 @@ export function priceWarnings(models: Report["byModel"], unknownTiers: Set<strin
   ].filter((warning) => typeof warning === "string" && warning !== "") as string[];
 }
 
-const nameOf = (path: string): string => printable(relative(codexHome(), path));
+const nameOf = (path: string): string => withoutControls(relative(codexHome(), path));

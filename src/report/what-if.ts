@@ -1,31 +1,41 @@
-import { type Catalog, findModel } from "../domain/catalog.ts";
+import { type Catalog, completePair, findModel } from "../domain/catalog.ts";
 import type { Decision } from "../domain/decision.ts";
+import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { formatPair, type Pair } from "../domain/pairs.ts";
 import { billFor, isOpenAiModel, type PriceOverrides } from "../domain/prices.ts";
 import { type Route, routeRank } from "../domain/routes.ts";
 import type { TokenUsage } from "../domain/usage.ts";
 import type { CacheState } from "../router/facts.ts";
 import { SWITCH_TOKENS } from "../router/switch-cost.ts";
-import type { Scan } from "../usage/scan.ts";
+import { carriedBy, Gauges } from "../usage/gauges.ts";
+import { readHeader } from "../usage/header.ts";
+import type { Keyer } from "../usage/keys.ts";
+import { inheritedGauges } from "../usage/read-gauges.ts";
+import type { TranscriptUsage } from "../usage/scan.ts";
 import type { Span } from "../usage/spans.ts";
+import type { Tally } from "../usage/tally.ts";
 import { entryOf } from "./groups.ts";
 import { includes, type Period } from "./period.ts";
 import { withEffort } from "./routing.ts";
 import { rounded, withoutSwitch } from "./spend.ts";
-import type { Turn } from "./turns.ts";
+import type { JoinedTurn } from "./turns.ts";
 import type { Replayed, WhatIf } from "./types.ts";
 
 export interface PastPrompt {
   text: string;
+  /** The pair that the thread is on. */
+  current: Pair;
   cache: CacheState;
 }
 
 export interface Routed extends Pick<Decision, "route" | "pair"> {
   unsure: boolean;
+  /** The thread's pin after this prompt. */
+  pin?: Pair | undefined;
 }
 
-/** Starts a thread, whose prompts are then given in order. */
-export type PromptRouter = () => (prompt: PastPrompt) => Routed;
+/** Starts a thread, whose prompts are then given in order. A fork starts with its parent's pin. */
+export type PromptRouter = (usual: Pair, pin: Pair | undefined) => (prompt: PastPrompt) => Routed;
 
 interface ReplayedTurn extends Routed {
   /** The turn would have started with a switch that empties the cache. */
@@ -41,6 +51,8 @@ interface ReplayOptions {
   catalog: Catalog;
 }
 
+const NO_SIZE = new Gauges().size;
+
 const ASSUMPTION =
   "Assumes the same tokens on the routed model, a cold cache and new instructions at each switch, and children as they ran. A model or effort changes the token count, and that is not priced. No classifier was called, and nothing was stored.";
 
@@ -54,48 +66,76 @@ export class Replay {
   private readonly moves = new Map<string, WhatIf["moves"][number]>();
   private unsurePrompts = 0;
   private skippedPrompts = 0;
+  private paths: string[] = [];
+  private key: Keyer = () => 0;
+  // The files of forks and reverts, and the threads whose state a later file may need.
+  private readonly sequels = new Set<string>();
+  private readonly continued = new Set<number>();
+  private readonly routers = new Map<number, ReturnType<PromptRouter>>();
 
   constructor(
     private readonly router: PromptRouter,
     private readonly options: ReplayOptions,
   ) {}
 
-  readonly decide = ({ usage, prompts }: Scan): void => {
+  begin(paths: string[], key: Keyer): void {
+    this.paths = paths;
+    this.key = key;
+    for (const path of paths) {
+      const header = readHeader(path);
+      if (!header?.inherits || header.ownerId) continue;
+      this.sequels.add(path);
+      for (const id of [header.originId, header.threadId]) if (id) this.continued.add(key(id));
+    }
+  }
+
+  gaugesBefore(path: string): Gauges {
+    return this.sequels.has(path) ? inheritedGauges(path, this.paths) : new Gauges();
+  }
+
+  decide({ thread, owner, spans }: TranscriptUsage, { header, turnStarts }: Tally): void {
     const { period, catalog } = this.options;
-    if (prompts.size === 0 || !usage.spans.some(({ at }) => includes(period, at))) return;
-    const route = this.router();
-    let routed: Routed | undefined;
-    let turn: number | undefined;
-    for (const span of usage.spans) {
-      if (span.turn === turn) continue;
-      turn = span.turn;
-      const text = prompts.get(turn);
-      const { model, effort = "" } = withEffort(span, catalog);
-      const current = routed?.pair ?? { model, effort };
+    const [first] = spans;
+    const isContinued = this.continued.has(thread);
+    if (owner || !first || !(isContinued || spans.some(({ at }) => includes(period, at)))) return;
+    const pairOf = (span: Span): Pair => completePair(span, catalog);
+    // A fork or a revert goes on from a turn of an earlier file, as that turn was replayed.
+    const base = this.key(turnStarts.get(first.turn)?.size.requests[0]?.turnId ?? "");
+    let routed: Routed | undefined =
+      this.turns.get(thread + base) ?? this.turns.get(this.key(header.originId ?? "") + base);
+    const route = this.routers.get(thread) ?? this.router(pairOf(first), routed?.pin);
+    if (isContinued) this.routers.set(thread, route);
+
+    for (const span of spans.filter(({ turn }, index) => turn !== spans[index - 1]?.turn)) {
+      const { prompt: text, size = NO_SIZE } = turnStarts.get(span.turn) ?? {};
+      const current = routed?.pair ?? pairOf(span);
       // A turn with no prompt, such as a compaction, stays on the pair before it.
       if (text !== undefined) {
         // TokenX leaves other companies' models alone; a model that Codex has dropped is not one.
-        const known = findModel(catalog, model) ?? isOpenAiModel(model);
-        const cache = { pair: current, tokens: span.carriedTokens, idleMs: span.idleMs };
-        routed = known ? route({ text, cache }) : undefined;
+        const known = findModel(catalog, span.model) ?? isOpenAiModel(span.model);
+        const { pair: last = current, tokens, at } = carriedBy(size);
+        const pair = routed?.pair ?? completePair(last, catalog);
+        const cache = { pair, tokens, idleMs: span.turnAt - at };
+        routed =
+          known && text.length <= MAX_PROMPT_CHARS ? route({ text, current, cache }) : undefined;
         if (!routed && includes(period, span.at)) this.skippedPrompts++;
       }
       if (!routed) continue;
       const cold = emptiesCache(current, routed.pair, catalog);
       // After a real switch, the transcript's own count already has them.
-      const adds = current.model !== routed.pair.model && span !== usage.spans[0] && !span.switched;
+      const adds = current.model !== routed.pair.model && size.tokens > 0 && !span.switched;
       const addedTokens = adds ? SWITCH_TOKENS : 0;
       const replayed = { ...routed, cold, addedTokens, prompted: text !== undefined };
       const shared = entryOf(this.distinct, JSON.stringify(replayed), () => replayed);
-      this.turns.set(usage.thread + turn, shared);
+      this.turns.set(thread + span.turn, shared);
     }
-  };
+  }
 
-  of({ key, parts }: Turn): ReplayedTurn | undefined {
+  of({ key, parts }: JoinedTurn): ReplayedTurn | undefined {
     return this.turns.get((parts[0]?.transcript?.thread ?? 0) + key);
   }
 
-  addTurn(turn: Turn): void {
+  addTurn(turn: JoinedTurn): void {
     const replayed = this.of(turn);
     if (!replayed || !turn.ran) return;
     const { period, prices, catalog } = this.options;

@@ -1,6 +1,6 @@
 import { formatPair } from "../domain/pairs.ts";
 import { cost, count, dollars, percent, whole } from "./format.ts";
-import type { Baseline, Report, ThreadReport, TurnReport, WhatIf } from "./types.ts";
+import type { Baseline, ThreadReport, TurnReport, UsageReport, WhatIf } from "./types.ts";
 
 /** A saving in words. The terminal and the page say the same. */
 export interface Estimate {
@@ -24,7 +24,7 @@ const SOURCES: Record<Baseline["source"], string> = {
 };
 const MAX_MISMATCHES = 3;
 
-export function periodText({ period, byDay }: Report): string {
+export function periodText({ period, byDay }: UsageReport): string {
   const first = period.since ?? byDay[0]?.day;
   const last = period.until ?? byDay.at(-1)?.day;
   let days = first === last ? (first ?? "all time") : `${first} to ${last}`;
@@ -32,7 +32,7 @@ export function periodText({ period, byDay }: Report): string {
   return `${days} (${period.timeZone})`;
 }
 
-export function savingEstimate({ saving, routing }: Report): Estimate {
+export function savingEstimate({ saving, routing }: UsageReport): Estimate {
   const { baseline, baselineUsd, estimatedSavingUsd: usd, onDecidedTurnsUsd } = saving;
   const against = `against ${formatPair(baseline)}${SOURCES[baseline.source]}`;
   const label = "Estimated saving";
@@ -69,7 +69,7 @@ export function whatIfEstimate(whatIf: WhatIf): Estimate {
   };
 }
 
-export function facts({ switches, overhead, routing }: Report): Fact[] {
+export function facts({ switches, overhead, routing }: UsageReport): Fact[] {
   const { turns, decidedTurns, mismatchedTurns, mismatches, deniedSpawns, deniedByCode } = routing;
   const lost = `${whole(switches.count)}, which lost ${dollars(switches.costUsd)} of cache`;
   const list: Fact[] = [{ label: "Model switches", text: switches.count > 0 ? lost : "none" }];

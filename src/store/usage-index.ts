@@ -9,11 +9,13 @@ import { encodeVarints, VarintReader } from "./varints.ts";
  * What earlier reports found in each transcript, as numbers. It is a cache that is always read
  * whole, so it is a flat file: a checksum, a line of JSON, then each entry after its key and length.
  */
-export interface UsageIndex {
+export interface UsageIndex<Bookmark> {
   salt: string;
   /** Model slugs, efforts, tiers and roles, which the numbers refer to by position. */
   codes: string[];
   entries: Map<number, Uint8Array>;
+  /** Where the reading of each file that may still grow stopped. */
+  bookmarks: Record<string, Bookmark>;
 }
 
 const CHECKSUM_BYTES = 4;
@@ -21,16 +23,16 @@ const CHECKSUM_BYTES = 4;
 export const usageIndexPath = (): string => statePath("usage.index");
 
 /** A missing or damaged index, or one of another format, counts as empty. */
-export function readUsageIndex(format: number): UsageIndex {
+export function readUsageIndex<Bookmark>(format: number): UsageIndex<Bookmark> {
   try {
-    const index = decode(readFileSync(usageIndexPath()), format);
+    const index = decode<Bookmark>(readFileSync(usageIndexPath()), format);
     if (index) return index;
   } catch {}
-  return { salt: randomBytes(16).toString("hex"), codes: [], entries: new Map() };
+  return { salt: randomBytes(16).toString("hex"), codes: [], entries: new Map(), bookmarks: {} };
 }
 
-export function writeUsageIndex(format: number, { salt, codes, entries }: UsageIndex): void {
-  const head = Buffer.from(`${JSON.stringify({ format, salt, codes })}\n`);
+export function writeUsageIndex(format: number, { entries, ...rest }: UsageIndex<unknown>): void {
+  const head = Buffer.from(`${JSON.stringify({ format, ...rest })}\n`);
   const pieces: Uint8Array[] = [new Uint8Array(CHECKSUM_BYTES), head];
   for (const [key, entry] of entries) pieces.push(encodeVarints([key, entry.length]), entry);
   const file = Buffer.concat(pieces);
@@ -38,10 +40,10 @@ export function writeUsageIndex(format: number, { salt, codes, entries }: UsageI
   replaceFile(usageIndexPath(), file);
 }
 
-function decode(file: Buffer, wanted: number): UsageIndex | undefined {
+function decode<Bookmark>(file: Buffer, wanted: number): UsageIndex<Bookmark> | undefined {
   if (file.readUInt32LE() !== crc32(file.subarray(CHECKSUM_BYTES))) return undefined;
   const headEnd = file.indexOf("\n", CHECKSUM_BYTES) + 1;
-  const { format, salt, codes } = JSON.parse(file.toString("utf8", CHECKSUM_BYTES, headEnd));
+  const { format, ...rest } = JSON.parse(file.toString("utf8", CHECKSUM_BYTES, headEnd));
   if (format !== wanted) return undefined;
 
   const entries = new Map<number, Uint8Array>();
@@ -51,5 +53,5 @@ function decode(file: Buffer, wanted: number): UsageIndex | undefined {
     entries.set(key, file.subarray(reader.position, reader.position + length));
     reader.position += length;
   }
-  return { salt, codes, entries };
+  return { ...rest, entries };
 }

@@ -1,6 +1,7 @@
 import { readSync, writeSync } from "node:fs";
 import { errorCode } from "../domain/errors.ts";
 import { decodeText, tooLarge } from "./files.ts";
+import { LineSplitter, lineBytes } from "./lines.ts";
 
 // These avoid `process.stdin` and `process.stdout`, whose streams take milliseconds to load.
 
@@ -19,18 +20,14 @@ export function readStdin(what: string, maxBytes: number): string {
 
 /** Holds one line at a time, and stops at a line past the limit, which readline cannot do. */
 export function* stdinLines(maxBytes: number): Generator<string> {
-  let parts: Buffer[] = [];
-  let size = 0;
-  for (let chunk of stdinChunks()) {
-    for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10)) {
-      yield decodeText(Buffer.concat([...parts, chunk.subarray(0, end)]));
-      [parts, size, chunk] = [[], 0, chunk.subarray(end + 1)];
-    }
-    parts.push(chunk);
-    size += chunk.length;
-    if (size > maxBytes) throw tooLarge("A line", maxBytes);
+  const lines: string[] = [];
+  const splitter = new LineSplitter((line) => lines.push(decodeText(lineBytes(line))));
+  for (const chunk of stdinChunks()) {
+    splitter.push(chunk);
+    yield* lines.splice(0);
+    if (splitter.pending > maxBytes) throw tooLarge("A line", maxBytes);
   }
-  yield decodeText(Buffer.concat(parts));
+  yield decodeText(lineBytes(splitter.rest()));
 }
 
 export function writeStdout(text: string): void {

@@ -4,7 +4,8 @@ import type { Header } from "./header.ts";
 /** A `token_count` event: the thread's running totals, all that older transcripts have. */
 export interface Count {
   at: number;
-  turnId: string | undefined;
+  /** The key of the turn's id, or 0. */
+  turn: number;
   total: TokenUsage;
   last: TokenUsage | undefined;
 }
@@ -32,20 +33,19 @@ export class CountDecoder {
     this.copies = new Set(inherited.map((count) => this.signature(count)));
   }
 
+  isCopy(count: Count): boolean {
+    return this.copies.has(this.signature(count));
+  }
+
   usageOf(count: Count, previous: TokenUsage | undefined): TokenUsage {
-    if (this.copies.size > 0) {
-      if (this.copies.has(this.signature(count))) return NO_USAGE;
-      // Copies come only at the start.
-      this.copies.clear();
-    }
     if (previous) return growth(count, previous);
     return this.header.inherits ? (count.last ?? growth(count, this.inheritedTotal)) : count.total;
   }
 
   // A plain child starts from zero, and its first request can be as large as its parent's.
-  private signature({ total, turnId }: Count): string {
-    const turn = this.header.inherits ? "" : turnId;
-    return `${total.inputTokens} ${total.cachedInputTokens} ${total.outputTokens} ${turn}`;
+  private signature({ total, turn }: Count): string {
+    const scope = this.header.inherits ? "" : turn;
+    return `${total.inputTokens} ${total.cachedInputTokens} ${total.outputTokens} ${scope}`;
   }
 }
 

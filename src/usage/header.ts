@@ -1,6 +1,5 @@
-import { lineText, readLines } from "../codex/transcript/lines.ts";
-import { rowKind } from "../codex/transcript/row-kind.ts";
-import { asText, parseRow, type Row, timeOf } from "../codex/transcript/rows.ts";
+import { readMetaRow, spawnOf, type ThreadMeta } from "../codex/transcript/meta.ts";
+import { asText, type Row, timeOf } from "../codex/transcript/rows.ts";
 import { ROLES } from "../domain/roles.ts";
 
 /** What the first row of a transcript says of its thread. */
@@ -17,29 +16,14 @@ export interface Header {
   cwd: string | undefined;
 }
 
-export interface SessionMeta {
-  id?: string;
-  session_id?: string;
-  parent_thread_id?: string;
-  forked_from_id?: string;
-  history_base?: unknown;
-  agent_path?: string;
-  timestamp?: string;
-  cwd?: string;
-  source?: {
-    subagent?: "review" | { thread_spawn?: { parent_thread_id?: string; agent_path?: string } };
-    internal?: unknown;
-  };
-}
-
 export const ROOT_ROLE = "root";
 /** A child that TokenX did not plan. */
 export const CHILD_ROLE = "child";
 
-export function toHeader(row: Row<SessionMeta>): Header {
+export function toHeader(row: Row<ThreadMeta>): Header {
   const meta = row.payload ?? {};
   const subagent = meta.source?.subagent;
-  const spawn = typeof subagent === "object" ? subagent?.thread_spawn : undefined;
+  const spawn = spawnOf(meta);
   const threadId = asText(meta.id);
   const parentId = asText(meta.parent_thread_id ?? spawn?.parent_thread_id);
   const rootId = threadId && meta.session_id !== threadId ? asText(meta.session_id) : undefined;
@@ -67,13 +51,6 @@ export function roleInName(text: unknown): string | undefined {
 
 /** Undefined when the file has no header or cannot be read. */
 export function readHeader(path: string): Header | undefined {
-  let row: Row<SessionMeta> | undefined;
-  try {
-    readLines(path, (line) => {
-      const kind = rowKind(line);
-      if (kind === "session_meta") row = parseRow(lineText(line));
-      return kind !== "blank";
-    });
-  } catch {}
+  const row = readMetaRow(path);
   return row && toHeader(row);
 }

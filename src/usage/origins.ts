@@ -1,4 +1,5 @@
-import { lineText, readLines } from "../codex/transcript/lines.ts";
+import { threadIdInName } from "../codex/transcript/files.ts";
+import { readLines } from "../codex/transcript/forward.ts";
 import { rowKind } from "../codex/transcript/row-kind.ts";
 import {
   asText,
@@ -8,38 +9,39 @@ import {
   timeOf,
   toUsage,
 } from "../codex/transcript/rows.ts";
+import { lineText } from "../system/lines.ts";
 import type { Count, CountReader } from "./counts.ts";
-import type { TranscriptFile } from "./files.ts";
 import { readHeader } from "./header.ts";
+import type { Keyer } from "./keys.ts";
 
 /** Looks among the files for the threads that older forks were made from. */
-export function createCountReader(files: TranscriptFile[]): CountReader {
+export function createCountReader(list: () => Iterable<string>, key: Keyer): CountReader {
   let paths: Map<string | undefined, string> | undefined;
   // Siblings are neighbours on disk, and would each read their parent again.
   let last: { threadId: string; counts: Count[] | undefined } | undefined;
   return (threadId) => {
     paths ??= new Map(
-      files.map(({ path, threadId }) => [threadId ?? readHeader(path)?.threadId, path] as const),
+      Array.from(list(), (path) => [threadIdInName(path) ?? readHeader(path)?.threadId, path]),
     );
     const path = paths.get(threadId);
     if (last?.threadId !== threadId)
-      last = { threadId, counts: path ? readCounts(path) : undefined };
+      last = { threadId, counts: path ? readCounts(path, key) : undefined };
     return last.counts;
   };
 }
 
-function readCounts(path: string): Count[] | undefined {
+function readCounts(path: string, key: Keyer): Count[] | undefined {
   const counts: Count[] = [];
-  let turnId: string | undefined;
+  let turn = 0;
   try {
     readLines(path, (line) => {
       const kind = rowKind(line);
       if (kind !== "token_count" && kind !== "turn_context" && kind !== "task_started") return;
       const row = parseRow<TokenCount & TurnContext>(lineText(line));
       const total = toUsage(row?.payload?.info?.total_token_usage);
-      turnId = asText(row?.payload?.turn_id) ?? turnId;
-      if (total) counts.push({ at: timeOf(row?.timestamp), turnId, total, last: undefined });
-      return false;
+      const turnId = asText(row?.payload?.turn_id);
+      if (turnId) turn = key(turnId);
+      if (total) counts.push({ at: timeOf(row?.timestamp), turn, total, last: undefined });
     });
     return counts;
   } catch {

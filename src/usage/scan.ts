@@ -1,10 +1,10 @@
-import { readLines } from "../codex/transcript/lines.ts";
+import { isCompressed, threadIdInName } from "../codex/transcript/files.ts";
+import { type LineVisitor, type ReadEnd, readLines } from "../codex/transcript/forward.ts";
+import { canReadOn, type Place, placeAt } from "../codex/transcript/place.ts";
 import { errorCode } from "../domain/errors.ts";
-import type { TranscriptFile } from "./files.ts";
-import type { Keyer } from "./keys.ts";
-import { createCountReader } from "./origins.ts";
+import { readHeader } from "./header.ts";
 import type { Span } from "./spans.ts";
-import { Tally } from "./tally.ts";
+import { Tally, type TallyOptions, type TallyState } from "./tally.ts";
 
 /** All that a report needs of one transcript: numbers and codes, with keys in place of ids. */
 export interface TranscriptUsage {
@@ -20,39 +20,70 @@ export interface TranscriptUsage {
   spans: Span[];
 }
 
-export interface Scan {
-  usage: TranscriptUsage;
-  /** The prompt that started each turn, by the turn's key. Empty unless asked for. */
-  prompts: Map<number, string>;
-  /** Why the file could not be read to its end. */
-  failure: string | undefined;
+/** With the usage at that place, it lets another process go on. It holds no id and no text. */
+export interface Bookmark {
+  place: Place;
+  state: TallyState;
 }
 
-export type Scanner = (file: TranscriptFile, options?: { prompts?: boolean }) => Scan;
+export type ScanOptions = Pick<TallyOptions, "key" | "countsOf" | "gauges">;
 
-/** `files` is where the origins of forks are looked for. */
-export function createScanner(files: TranscriptFile[], key: Keyer): Scanner {
-  const originCounts = createCountReader(files);
-  return ({ path, threadId }, { prompts } = {}) => {
-    const tally = new Tally(key, originCounts, { threadId, prompts });
-    let failure: string | undefined;
+/** Reads one transcript's usage, each time from where it stopped. */
+export class Scan {
+  readonly tally: Tally;
+  /** Why the file could not be read to its end. */
+  failure: string | undefined;
+  private end: ReadEnd = { offset: 0, halfWritten: false };
+
+  constructor(
+    readonly path: string,
+    private readonly options: ScanOptions,
+    saved?: Bookmark & Pick<TranscriptUsage, "role" | "spans">,
+  ) {
+    const header = saved && canReadOn(path, saved.place) ? readHeader(path) : undefined;
+    const earlier = saved && header && { ...saved, header: { ...header, role: saved.role } };
+    this.tally = new Tally({ ...options, threadId: threadIdInName(path), earlier });
+    if (earlier) this.end.offset = earlier.place.offset;
+  }
+
+  get offset(): number {
+    return this.end.offset;
+  }
+
+  /** Returns true if it stopped for the limit, which a compressed file cannot keep to. */
+  read(maxBytes = Infinity): boolean {
+    const { path, tally, offset: from } = this;
+    const limit = isCompressed(path) ? Infinity : from + maxBytes;
+    let stopped = false;
     try {
-      readLines(path, (line) => tally.add(line));
+      const add: LineVisitor = (line, offset) => {
+        tally.add(line);
+        stopped = offset >= limit;
+        return stopped;
+      };
+      this.end = readLines(path, add, from);
     } catch (error) {
-      failure = errorCode(error) === "Error" ? "bad compression" : errorCode(error);
+      this.failure = errorCode(error) === "Error" ? "bad compression" : errorCode(error);
     }
-    const spans = tally.finish();
-    const { header, damagedRows, unknownRows, orphaned } = tally;
-    const usage: TranscriptUsage = {
-      thread: key(header.threadId ?? threadId ?? path),
+    return stopped;
+  }
+
+  usage(): TranscriptUsage {
+    const { key } = this.options;
+    const { header, state } = this.tally;
+    return {
+      thread: key(header.threadId ?? threadIdInName(this.path) ?? this.path),
       owner: header.ownerId ? key(header.ownerId) : 0,
       role: header.role,
       startedAt: header.startedAt,
-      damagedRows,
-      unknownRows,
-      orphaned,
-      spans,
+      damagedRows: state.damagedRows + Number(this.end.halfWritten),
+      unknownRows: state.unknownRows,
+      ...this.tally.result(),
     };
-    return { usage, prompts: tally.prompts, failure };
-  };
+  }
+
+  bookmark(): Bookmark | undefined {
+    const state = this.failure ? undefined : this.tally.save();
+    return state && { place: placeAt(this.path, this.offset), state };
+  }
 }

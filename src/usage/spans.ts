@@ -1,17 +1,16 @@
 import { CACHE_LIFETIME_MS, LONG_CONTEXT_TOKENS } from "../domain/prices.ts";
 import type { TokenUsage } from "../domain/usage.ts";
 
-export interface Turn {
+export interface TurnKeys {
   /** Keys of the turn's id and of the id of the root's turn; the latter is 0 in older files. */
   key: number;
   rootKey: number;
   at: number;
-  prompt?: string | undefined;
 }
 
-export interface Request {
+export interface ModelRequest {
   at: number;
-  turn: Turn;
+  turn: TurnKeys;
   model: string;
   /** Empty when the model's default was used, as is `tier`. */
   effort: string;
@@ -36,9 +35,6 @@ export interface Span extends TokenUsage {
   requests: number;
   /** The first request followed a change of model, or a change of effort that emptied the cache. */
   switched: boolean;
-  /** The size of the thread before the first request, and the time since its last one. */
-  carriedTokens: number;
-  idleMs: number;
   /** Tokens of the first request that the cache would have served, had nothing changed. */
   reusableTokens: number;
   /** Those of them that it did not serve. */
@@ -48,40 +44,37 @@ export interface Span extends TokenUsage {
 // Every time zone is a whole number of these from UTC, so no span crosses anyone's midnight.
 const QUARTER_HOUR_MS = 15 * 60_000;
 
-/** Folds a thread's requests, given in order, into spans. */
-export class SpanList {
-  readonly spans: Span[] = [];
-  private previous: Request | undefined;
-
-  add(request: Request): void {
-    const { previous, spans } = this;
-    const span = spans.at(-1);
-    if (span && previous && continues(request, previous)) {
-      span.requests++;
-      span.inputTokens += request.usage.inputTokens;
-      span.cachedInputTokens += request.usage.cachedInputTokens;
-      span.cacheWriteTokens += request.usage.cacheWriteTokens;
-      span.outputTokens += request.usage.outputTokens;
-    } else spans.push(openSpan(request, previous));
-    this.previous = request;
+/** Folds a request into its thread's spans. */
+export function addToSpans(
+  spans: Span[],
+  request: ModelRequest,
+  previous: ModelRequest | undefined,
+): void {
+  const span = spans.at(-1);
+  if (!span || !previous || span.turn !== request.turn.key || !continues(request, previous)) {
+    spans.push(openSpan(request, previous));
+    return;
   }
+  span.requests++;
+  span.inputTokens += request.usage.inputTokens;
+  span.cachedInputTokens += request.usage.cachedInputTokens;
+  span.cacheWriteTokens += request.usage.cacheWriteTokens;
+  span.outputTokens += request.usage.outputTokens;
 }
 
-const continues = (request: Request, previous: Request): boolean =>
-  request.turn === previous.turn &&
+const continues = (request: ModelRequest, previous: ModelRequest): boolean =>
   request.model === previous.model &&
   request.effort === previous.effort &&
   request.tier === previous.tier &&
   isLong(request) === isLong(previous) &&
   Math.floor(request.at / QUARTER_HOUR_MS) === Math.floor(previous.at / QUARTER_HOUR_MS);
 
-function openSpan(request: Request, previous: Request | undefined): Span {
+function openSpan(request: ModelRequest, previous: ModelRequest | undefined): Span {
   const { at, turn, model, effort, tier, usage } = request;
   const carriedTokens = previous ? Math.min(contextOf(previous), contextOf(request)) : 0;
   // A compaction leaves nothing cached, and neither does a long rest.
-  const idleMs =
-    previous?.window === request.window ? Math.max(0, at - previous.at) : CACHE_LIFETIME_MS;
-  const reusableTokens = idleMs < CACHE_LIFETIME_MS ? carriedTokens : 0;
+  const warm = previous?.window === request.window && at - previous.at < CACHE_LIFETIME_MS;
+  const reusableTokens = warm ? carriedTokens : 0;
   const missedTokens = Math.max(0, reusableTokens - usage.cachedInputTokens);
   const emptied = missedTokens > reusableTokens / 2;
   return {
@@ -95,8 +88,6 @@ function openSpan(request: Request, previous: Request | undefined): Span {
     longContext: isLong(request),
     requests: 1,
     switched: !!previous && (model !== previous.model || (effort !== previous.effort && emptied)),
-    carriedTokens,
-    idleMs,
     reusableTokens,
     missedTokens,
     inputTokens: usage.inputTokens,
@@ -106,6 +97,7 @@ function openSpan(request: Request, previous: Request | undefined): Span {
   };
 }
 
-const contextOf = (request: Request): number => request.contextTokens ?? request.usage.inputTokens;
+const contextOf = (request: ModelRequest): number =>
+  request.contextTokens ?? request.usage.inputTokens;
 
-const isLong = (request: Request): boolean => contextOf(request) > LONG_CONTEXT_TOKENS;
+const isLong = (request: ModelRequest): boolean => contextOf(request) > LONG_CONTEXT_TOKENS;

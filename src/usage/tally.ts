@@ -1,9 +1,9 @@
-import { type Line, lineText } from "../codex/transcript/lines.ts";
+import { timeInId } from "../codex/transcript/files.ts";
+import type { ThreadMeta } from "../codex/transcript/meta.ts";
 import { mayBeUserItem, rowKind } from "../codex/transcript/row-kind.ts";
 import {
   asText,
   parseRow,
-  promptOf,
   type Row,
   type SettingsApplied,
   type TokenCount,
@@ -13,59 +13,89 @@ import {
   toUsage,
   type UsageRecord,
   type UserMessage,
+  userText,
 } from "../codex/transcript/rows.ts";
 import type { TokenUsage } from "../domain/usage.ts";
+import { type LineView, lineBytes, lineText } from "../system/lines.ts";
 import { type Count, CountDecoder, type CountReader, sameUsage } from "./counts.ts";
-import { CHILD_ROLE, type Header, roleInName, type SessionMeta, toHeader } from "./header.ts";
+import type { GaugeFields, Gauges, ThreadSize } from "./gauges.ts";
+import { CHILD_ROLE, type Header, roleInName, toHeader } from "./header.ts";
 import type { Keyer } from "./keys.ts";
-import { type Request, type Span, SpanList, type Turn } from "./spans.ts";
+import { addToSpans, type ModelRequest, type Span, type TurnKeys } from "./spans.ts";
 
 export const UNKNOWN_MODEL = "unknown";
 
-const TOKEN_FIELD = Buffer.from('"input_tokens"');
+/** What a tally needs in order to go on, besides the header and the spans: no id and no text. */
+export interface TallyState {
+  turn: TurnKeys;
+  turns: number;
+  turnIsNamed: boolean;
+  turnIsRecorded: boolean;
+  turnIsCopy: boolean;
+  model: string;
+  effort: string;
+  tier: string;
+  window: number;
+  /** Copies of an origin's counts come only at the start. */
+  mayBeCopy: boolean;
+  orphaned: boolean;
+  damagedRows: number;
+  /** Rows of an unknown type that hold token counts. */
+  unknownRows: number;
+  total?: TokenUsage | undefined;
+  previous?: ModelRequest | undefined;
+}
+
+export interface TallyOptions {
+  key: Keyer;
+  countsOf: CountReader;
+  /** The id in the file's name. */
+  threadId: string | undefined;
+  /** The gauges at the file's start. With them, the tally also collects `turnStarts`. */
+  gauges?: Gauges | undefined;
+  earlier?: { header: Header; state: TallyState; spans: Span[] } | undefined;
+}
+
+/** What a launcher would have known when a turn began. */
+export interface TurnStart {
+  prompt?: string | undefined;
+  size: ThreadSize;
+}
 
 /** Follows the rows of one transcript, and collects the requests that they tell of. */
 export class Tally {
-  header: Header = toHeader({});
-  /** The prompt that started each turn, by the turn's key. Empty unless asked for. */
-  readonly prompts = new Map<number, string>();
-  orphaned = false;
-  damagedRows = 0;
-  /** Rows of an unknown type that hold token counts. */
-  unknownRows = 0;
+  header: Header;
+  readonly state: TallyState;
+  /** By the turn's key. */
+  readonly turnStarts = new Map<number, TurnStart>();
 
-  private readonly list = new SpanList();
+  private readonly settled: Span[];
   // This turn's `token_count` events, which stand only if it turns out to have no usage record.
-  private counted: { count: Count; previous: TokenUsage | undefined; request: Request }[] = [];
+  private counted: { count: Count; previous: TokenUsage | undefined; request: ModelRequest }[] = [];
   private decoder: CountDecoder | undefined;
-  private hasHeader = false;
-  private turn: Turn = { key: 0, rootKey: 0, at: 0 };
-  private turnId: string | undefined;
-  private turns = 0;
-  private turnIsRecorded = false;
-  private turnIsCopy = false;
-  private model = UNKNOWN_MODEL;
-  private effort = "";
-  private tier = "";
-  private window = 0;
+  private hasHeader: boolean;
+  private headerIsAmended = false;
+  private start: TurnStart | undefined;
   private prompt: string | undefined;
-  private total: TokenUsage | undefined;
   // Parsed only if a later turn has no records, which nearly never happens.
   private skippedCount: string | undefined;
 
-  constructor(
-    private readonly key: Keyer,
-    private readonly countsOf: CountReader,
-    private readonly options: { threadId: string | undefined; prompts?: boolean | undefined },
-  ) {}
+  constructor(private readonly options: TallyOptions) {
+    const { earlier, gauges } = options;
+    this.header = earlier?.header ?? toHeader({});
+    this.hasHeader = earlier !== undefined;
+    this.state = earlier?.state ?? newState();
+    this.settled = earlier?.spans ?? [];
+    this.start = gauges && { size: gauges.size };
+  }
 
-  add(line: Line): undefined {
-    const kind = rowKind(line);
-    switch (kind) {
+  readonly add = (line: LineView): undefined => {
+    const { state } = this;
+    switch (rowKind(line)) {
       case "token_usage_record":
         return this.read(line, this.addRecord);
       case "token_count":
-        if (this.turnIsRecorded || this.turnIsCopy) return this.skipCount(line);
+        if (state.turnIsRecorded || state.turnIsCopy) return this.skipCount(line);
         return this.read(line, this.addCount);
       case "task_started":
       case "turn_context":
@@ -75,81 +105,95 @@ export class Tally {
       case "session_meta":
         return this.read(line, this.addMeta);
       case "user_message":
-        if (this.turnId === undefined) this.beginTurn(undefined, undefined, 0);
+        if (!state.turnIsNamed) this.beginTurn(undefined, undefined, 0);
         return this.wantsPrompts() && !line.cut ? this.read(line, this.addPrompt) : undefined;
       case "item_completed":
         if (!this.wantsPrompts() || line.cut || !mayBeUserItem(line)) return;
         return this.read(line, this.addPrompt);
       case "compacted":
-        this.window++;
+        this.options.gauges?.add({ type: "compacted" });
+        state.window++;
         return;
       case "unknown":
-        if (line.bytes.subarray(line.start, line.end).includes(TOKEN_FIELD)) this.unknownRows++;
+        if (lineBytes(line).includes(TOKEN_FIELD)) state.unknownRows++;
         return;
       case "damaged":
-        this.damagedRows++;
+        state.damagedRows++;
     }
+  };
+
+  /** The result if the file ended here. More rows can still be added. */
+  result(): { spans: Span[]; orphaned: boolean } {
+    if (this.counted.length === 0) return { spans: this.settled, orphaned: this.state.orphaned };
+    const state = { ...this.state };
+    const spans = this.settled.slice(0, -1).concat(structuredClone(this.settled.slice(-1)));
+    this.acceptCounts(state, spans);
+    return { spans, orphaned: state.orphaned };
   }
 
-  finish(): Span[] {
-    this.endTurn();
-    return this.list.spans;
+  /** Undefined where the state, the first row and the result's spans would not be enough. */
+  save(): TallyState | undefined {
+    this.parseSkippedCount();
+    const isEnough = this.hasHeader && !this.headerIsAmended && this.counted.length === 0;
+    return isEnough ? this.state : undefined;
   }
 
   private read<Payload>(
-    line: Line,
+    line: LineView,
     add: (payload: Payload, row: Row<Payload>) => boolean | undefined,
   ): undefined {
     const row = line.cut ? undefined : parseRow<Payload>(lineText(line));
-    if (!row?.payload || add.call(this, row.payload, row) === false) this.damagedRows++;
+    if (!row?.payload || add.call(this, row.payload, row) === false) this.state.damagedRows++;
+    if (row) this.options.gauges?.add(row as Row<GaugeFields>);
   }
 
-  private addMeta(meta: SessionMeta, row: Row<SessionMeta>): undefined {
+  private addMeta(meta: ThreadMeta, row: Row<ThreadMeta>): undefined {
     if (!this.hasHeader) this.header = toHeader(row);
     else if (meta.id !== this.header.threadId && !this.header.inherits) {
       // Older forks are known only by the copy of their origin's header.
       this.header = { ...this.header, inherits: true, originId: asText(meta.id) };
+      this.headerIsAmended = true;
     }
     this.hasHeader = true;
   }
 
   private addContext(context: TurnContext, row: Row<TurnContext>): undefined {
+    const { state } = this;
     const id = asText(context.turn_id);
-    const at = timeOf(row.timestamp);
-    const startsTurn = id ? id !== this.turnId : row.type !== "turn_context" || !this.turn.key;
-    if (startsTurn) this.beginTurn(id, asText(context.root_turn_id), at);
+    const startsTurn = id ? !this.isTurn(id) : row.type !== "turn_context" || !state.turn.key;
+    if (startsTurn) this.beginTurn(id, asText(context.root_turn_id), timeOf(row.timestamp));
     if (row.type !== "turn_context") return;
-    this.model = toCode(context.model) ?? this.model;
-    this.effort = toCode(context.effort) ?? "";
-    this.tier = toCode(context.service_tier) ?? this.tier;
+    state.model = toCode(context.model) ?? state.model;
+    state.effort = toCode(context.effort) ?? "";
+    state.tier = toCode(context.service_tier) ?? state.tier;
   }
 
   private addSettings({ thread_settings: settings }: SettingsApplied): undefined {
-    this.tier = toCode(settings?.service_tier) ?? "";
-    if (this.model === UNKNOWN_MODEL) this.model = toCode(settings?.model) ?? UNKNOWN_MODEL;
+    const { state } = this;
+    state.tier = toCode(settings?.service_tier) ?? "";
+    if (state.model === UNKNOWN_MODEL) state.model = toCode(settings?.model) ?? UNKNOWN_MODEL;
   }
 
   private addPrompt(message: UserMessage): undefined {
-    const text = promptOf(message);
-    if (text === undefined || this.turnIsCopy) return;
+    const text = userText(message);
+    if (text === undefined || this.state.turnIsCopy) return;
     // The v1 spawn tool has no task name, so TokenX puts it on the message's first line.
     if (this.header.role === CHILD_ROLE) this.header.role = roleInName(text) ?? CHILD_ROLE;
     else this.prompt = text;
   }
 
   private addRecord(record: UsageRecord, row: Row<UsageRecord>): boolean {
+    const { state } = this;
     const id = asText(record.turn_id);
+    const rootId = asText(record.root_turn_id);
     const at = timeOf(row.timestamp);
     const usage = toUsage(record.usage);
     if (!usage || !at) return false;
-    if (id && this.turnId && id !== this.turnId)
-      this.beginTurn(id, asText(record.root_turn_id), at);
-    else if (id && !this.turnId) this.nameTurn(id, asText(record.root_turn_id));
-    else if (!this.turn.rootKey && asText(record.root_turn_id)) {
-      this.turn.rootKey = this.key(String(record.root_turn_id));
-    }
+    if (id && !state.turnIsNamed) this.nameTurn(id, rootId);
+    else if (id && !this.isTurn(id)) this.beginTurn(id, rootId, at);
+    else if (rootId) state.turn.rootKey ||= this.options.key(rootId);
     this.counted.length = 0;
-    this.turnIsRecorded = true;
+    state.turnIsRecorded = true;
 
     const ownId = this.header.threadId ?? this.options.threadId;
     if (ownId && record.thread_id && record.thread_id !== ownId) {
@@ -157,8 +201,8 @@ export class Tally {
       // Another thread's row is a copy, which only a fork or a child should have.
       return this.header.originId !== undefined;
     }
-    const model = record.model === this.model ? this.model : (toCode(record.model) ?? this.model);
-    this.accept(this.request(at, model, usage));
+    const model = record.model === state.model ? state.model : toCode(record.model);
+    accept(state, this.settled, this.request(at, model ?? state.model, usage));
     return true;
   }
 
@@ -167,76 +211,102 @@ export class Tally {
     const at = timeOf(row.timestamp);
     const total = toUsage(info.total_token_usage);
     if (!total || !at) return false;
-    if (this.skippedCount) {
-      const skipped = parseRow<TokenCount>(this.skippedCount)?.payload?.info;
-      this.total = toUsage(skipped?.total_token_usage) ?? this.total;
-      this.skippedCount = undefined;
-    }
-    const previous = this.total;
-    this.total = total;
+    this.parseSkippedCount();
+    const { total: previous, turnIsNamed, turn, model } = this.state;
+    this.state.total = total;
     // Codex repeats the totals whenever the rate limits change.
     if (previous && sameUsage(total, previous)) return true;
-    const count: Count = { at, turnId: this.turnId, total, last: toUsage(info.last_token_usage) };
-    this.counted.push({ count, previous, request: this.request(at, this.model, total) });
+    const last = toUsage(info.last_token_usage);
+    const count: Count = { at, turn: turnIsNamed ? turn.key : 0, total, last };
+    this.counted.push({ count, previous, request: this.request(at, model, total) });
     return true;
   }
 
-  private skipCount({ bytes, start, end }: Line): undefined {
-    const text = bytes.toString("latin1", start, end);
+  private skipCount(line: LineView): undefined {
+    const text = line.bytes.toString("latin1", line.start, line.end);
     if (text.includes("total_token_usage")) this.skippedCount = text;
+    this.options.gauges?.add(parseRow(text) ?? {});
   }
 
-  private request(at: number, model: string, usage: TokenUsage): Request {
-    const { turn, effort, tier, window } = this;
-    turn.prompt ??= this.prompt;
+  private parseSkippedCount(): void {
+    if (!this.skippedCount) return;
+    const skipped = parseRow<TokenCount>(this.skippedCount)?.payload?.info;
+    this.state.total = toUsage(skipped?.total_token_usage) ?? this.state.total;
+    this.skippedCount = undefined;
+  }
+
+  private request(at: number, model: string, usage: TokenUsage): ModelRequest {
+    const { turn, effort, tier, window } = this.state;
+    if (this.start) {
+      this.start.prompt ??= this.prompt;
+      this.turnStarts.set(turn.key, this.start);
+    }
     this.prompt = undefined;
     return { at, turn, model, effort, tier, usage, window };
   }
 
-  private accept(request: Request): void {
-    const { key, prompt } = request.turn;
-    if (prompt !== undefined) this.prompts.set(key, prompt);
-    this.list.add(request);
-  }
-
-  private endTurn(): void {
-    for (const { count, previous, request } of this.counted.splice(0)) {
-      if (!this.decoder) {
-        this.decoder = new CountDecoder(this.header, this.countsOf);
-        // With earlier totals in hand, the copies were already known by their turn ids.
-        this.orphaned = this.decoder.orphaned && !previous;
-      }
+  private acceptCounts(state: TallyState, spans: Span[]): void {
+    for (const { count, previous, request } of this.counted) {
+      this.decoder ??= new CountDecoder(this.header, this.options.countsOf);
+      // With earlier totals in hand, the copies were already known by their turn ids.
+      state.orphaned ||= this.decoder.orphaned && !previous;
+      state.mayBeCopy &&= this.decoder.isCopy(count);
+      if (state.mayBeCopy) continue;
       const usage = this.decoder.usageOf(count, previous);
       if (usage.inputTokens + usage.outputTokens === 0) continue;
-      this.accept({ ...request, usage, contextTokens: (count.last ?? usage).inputTokens });
+      accept(state, spans, { ...request, usage, contextTokens: (count.last ?? usage).inputTokens });
     }
   }
 
   private beginTurn(id: string | undefined, rootId: string | undefined, at: number): void {
-    this.endTurn();
-    this.turn = { key: ++this.turns, rootKey: 0, at };
-    this.turnId = undefined;
-    this.turnIsRecorded = false;
-    this.turnIsCopy = false;
+    const { state, options } = this;
+    this.acceptCounts(state, this.settled);
+    this.counted.length = 0;
+    this.start = options.gauges && { size: options.gauges.size };
+    state.turn = { key: ++state.turns, rootKey: 0, at };
+    state.turnIsNamed = state.turnIsRecorded = state.turnIsCopy = false;
     if (id) this.nameTurn(id, rootId);
   }
 
   private nameTurn(id: string, rootId: string | undefined): void {
-    const { originId, threadId } = this.header;
-    this.turnId = id;
-    this.turn.key = this.key(id);
-    this.turn.rootKey = rootId === id ? this.turn.key : rootId ? this.key(rootId) : 0;
-    this.turnIsCopy = originId !== undefined && isOlder(id, threadId);
+    const { state, header, options } = this;
+    state.turnIsNamed = true;
+    state.turn.key = options.key(id);
+    state.turn.rootKey = rootId ? options.key(rootId) : 0;
+    // A turn that is older than its thread was copied.
+    const began = header.originId ? timeInId(id) : 0;
+    state.turnIsCopy = began > 0 && began < timeInId(header.threadId);
+  }
+
+  private isTurn(id: string): boolean {
+    return this.state.turnIsNamed && this.options.key(id) === this.state.turn.key;
   }
 
   private wantsPrompts(): boolean {
-    if (this.header.role === CHILD_ROLE) return this.list.spans.length === 0;
-    return this.options.prompts === true && !this.header.ownerId;
+    if (this.header.role === CHILD_ROLE) return this.settled.length === 0;
+    return this.start !== undefined && !this.header.ownerId;
   }
 }
 
-// A version 7 UUID starts with its time, and a turn that is older than its thread was copied.
-function isOlder(turnId: string, threadId: string | undefined): boolean {
-  const [turn, thread] = [turnId, threadId].map((id) => /^\w{8}-\w{4}(?=-7)/.exec(id ?? "")?.[0]);
-  return turn !== undefined && thread !== undefined && turn < thread;
+const TOKEN_FIELD = Buffer.from('"input_tokens"');
+
+const newState = (): TallyState => ({
+  turn: { key: 0, rootKey: 0, at: 0 },
+  turns: 0,
+  turnIsNamed: false,
+  turnIsRecorded: false,
+  turnIsCopy: false,
+  model: UNKNOWN_MODEL,
+  effort: "",
+  tier: "",
+  window: 0,
+  mayBeCopy: true,
+  orphaned: false,
+  damagedRows: 0,
+  unknownRows: 0,
+});
+
+function accept(state: TallyState, spans: Span[], request: ModelRequest): void {
+  addToSpans(spans, request, state.previous);
+  state.previous = request;
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { MAX_LINE_BYTES } from "../../src/codex/transcript/lines.ts";
+import { MAX_LINE_BYTES } from "../../src/codex/transcript/forward.ts";
 import { buildReport } from "../../src/report/build.ts";
 import { id, saveFile, transcript } from "./transcripts.ts";
 

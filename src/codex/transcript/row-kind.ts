@@ -1,4 +1,4 @@
-import { type Line, lineText } from "./lines.ts";
+import { type LineView, lineText } from "../../system/lines.ts";
 import { parseRow } from "./rows.ts";
 
 const ROW_TYPES = [
@@ -15,6 +15,8 @@ const EVENT_TYPES = [
   "task_started",
   "user_message",
   "thread_settings_applied",
+  "task_complete",
+  "turn_aborted",
 ] as const;
 
 /** An event of a type that is not listed is an `event_msg`; any other row is `unknown`. */
@@ -22,12 +24,12 @@ export type RowKind =
   (typeof ROW_TYPES)[number] | (typeof EVENT_TYPES)[number] | "unknown" | "blank" | "damaged";
 
 /** Nearly every byte of a transcript is conversation, so a row is known by its first bytes. */
-export function rowKind(line: Line): RowKind {
+export function rowKind(line: LineView): RowKind {
   return kindFromHead(line) ?? kindFromJson(line);
 }
 
 /** Whether a completed item is a prompt; most are long tool results. */
-export function mayBeUserItem({ bytes, start, end }: Line): boolean {
+export function mayBeUserItem({ bytes, start, end }: LineView): boolean {
   const head = bytes.toString("latin1", start, Math.min(end, start + ITEM_HEAD_BYTES));
   return (/"item":\{"type":"(\w+)"/.exec(head)?.[1] ?? "UserMessage") === "UserMessage";
 }
@@ -43,7 +45,7 @@ const ROWS = ROW_TYPES.map(withBytes);
 const EVENTS = EVENT_TYPES.map(withBytes);
 
 // Undefined for a row that is not laid out as Codex writes it.
-function kindFromHead({ bytes, start, end, cut }: Line): RowKind | undefined {
+function kindFromHead({ bytes, start, end, cut }: LineView): RowKind | undefined {
   const whole = cut || bytes[end - (bytes[end - 1] === RETURN ? 2 : 1)] === CLOSE_BRACE;
   if (!whole || !matches(bytes, start, ROW_START)) return undefined;
   const limit = Math.min(end, start + TYPE_SEARCH_BYTES);
@@ -58,7 +60,7 @@ function kindFromHead({ bytes, start, end, cut }: Line): RowKind | undefined {
   return undefined;
 }
 
-function kindFromJson(line: Line): RowKind {
+function kindFromJson(line: LineView): RowKind {
   if (line.cut) return "damaged";
   const text = lineText(line).trim();
   if (!text) return "blank";

@@ -3,6 +3,7 @@ import type { TokenUsage } from "../../domain/usage.ts";
 /** A line of a transcript. Nothing in it is trusted to have the declared type. */
 export interface Row<Payload> {
   timestamp?: string;
+  ordinal?: number;
   type?: string;
   payload?: Payload | null;
 }
@@ -12,6 +13,7 @@ export interface WireUsage {
   cached_input_tokens?: number;
   cache_write_input_tokens?: number;
   output_tokens?: number;
+  total_tokens?: number;
 }
 
 export interface UsageRecord {
@@ -24,6 +26,20 @@ export interface UsageRecord {
 
 export interface TokenCount {
   info?: { total_token_usage?: WireUsage; last_token_usage?: WireUsage } | null;
+  rate_limits?: RateLimits | null;
+}
+
+export interface RateLimits {
+  limit_id?: string | null;
+  primary?: RateWindow | null;
+  secondary?: RateWindow | null;
+}
+
+interface RateWindow {
+  used_percent?: number;
+  window_minutes?: number | null;
+  resets_at?: number | string | null;
+  resets_in_seconds?: number | null;
 }
 
 /** Both `turn_context` and `task_started`. */
@@ -33,6 +49,7 @@ export interface TurnContext {
   model?: string;
   effort?: string;
   service_tier?: string;
+  approval_policy?: string | { granular?: unknown } | null;
 }
 
 export interface SettingsApplied {
@@ -72,7 +89,7 @@ export function toUsage(wire: WireUsage | undefined): TokenUsage | undefined {
   return { inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens };
 }
 
-export function promptOf({ message, item }: UserMessage): string | undefined {
+export function userText({ message, item }: UserMessage): string | undefined {
   if (item?.type !== "UserMessage" || !Array.isArray(item.content)) return asText(message);
   return item.content.flatMap((part) => asText(part?.text) ?? []).join("\n");
 }

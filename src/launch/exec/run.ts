@@ -11,7 +11,6 @@ import {
   respell,
   spell,
 } from "../../codex/command-line.ts";
-import { readContext } from "../../codex/transcript/context.ts";
 import { routePair } from "../../config/schema.ts";
 import { requirePair } from "../../domain/catalog.ts";
 import { errorCode } from "../../domain/errors.ts";
@@ -22,6 +21,7 @@ import { existingStore } from "../../store/store.ts";
 import { log } from "../../system/log.ts";
 import { forModel, openContext, type RoutingContext } from "../../turn/context.ts";
 import { dropHandover, handOver, takeHandover } from "../../turn/handover.ts";
+import { readCarried } from "../../usage/read-gauges.ts";
 import {
   attend,
   type Ending,
@@ -135,7 +135,7 @@ async function routeRun(
         : undefined,
     current: current.model ? current : undefined,
     usual: unrouted.model ? unrouted : undefined,
-    last: last && { pair: last, ...readContext(earlier?.path) },
+    last: last && { pair: last, ...readCarried(earlier?.path) },
   });
   if (signal.aborted) return undefined;
   handOver(context, launchId, promptSent(input, planText(routed)), routed);

@@ -1,12 +1,12 @@
 import type { OpenResult, Settings, ThreadParams } from "../../codex/app-server/protocol.ts";
 import { pairAfter } from "../../codex/app-server/protocol.ts";
 import type { CodexRun } from "../../codex/run.ts";
-import { readContext } from "../../codex/transcript/context.ts";
 import type { Pair } from "../../domain/pairs.ts";
 import { changeChoices } from "../../store/choices.ts";
 import { openContext } from "../../turn/context.ts";
 import { takeHandover } from "../../turn/handover.ts";
 import { UNROUTED } from "../../turn/notice.ts";
+import { readCarried } from "../../usage/read-gauges.ts";
 import type { LastRequest } from "../route-turn.ts";
 import type { Channel, Handlers } from "./channel.ts";
 import type { StandIn } from "./stand-in.ts";
@@ -61,7 +61,7 @@ export function newThread(result: OpenResult, parent: Thread | undefined): Threa
     usual: parent?.usual ?? pair,
     ready: Promise.resolve(),
     ephemeral: result.thread.ephemeral === true,
-    cache: parent?.cache ?? { pair, ...readContext(result.thread.path) },
+    cache: parent?.cache ?? { pair, ...readCarried(result.thread.path) },
   };
 }
 

@@ -1,5 +1,5 @@
 import { dollars } from "../format.ts";
-import type { Report } from "../types.ts";
+import type { UsageReport } from "../types.ts";
 import { html, type Markup } from "./markup.ts";
 import { SERIES_COLORS } from "./style.ts";
 
@@ -8,7 +8,7 @@ const MAX_COLUMNS = 92;
 const MAX_LABELS = 5;
 
 /** Stacked columns of cost by model. A long period has several days to a column. */
-export function dayChart({ byDay, byModel }: Report): Markup {
+export function dayChart({ byDay, byModel }: UsageReport): Markup {
   const models = byModel.filter(({ costUsd }) => costUsd).map(({ model }) => model);
   if (models.length === 0) return html``;
   const series =

@@ -1,5 +1,5 @@
 import { cost, count, credits, percent, REPLAY_HEADS, replayCells, tokens } from "../format.ts";
-import type { Replayed, Report, WhatIf } from "../types.ts";
+import type { Replayed, UsageReport, WhatIf } from "../types.ts";
 import { type Estimate, facts, periodText, savingEstimate, whatIfEstimate } from "../wording.ts";
 import { dayChart } from "./day-chart.ts";
 import { html, type Markup } from "./markup.ts";
@@ -7,7 +7,7 @@ import { STYLE } from "./style.ts";
 import { barTable, spendTable, threadTables } from "./tables.ts";
 
 /** One page with no script, which loads nothing. */
-export function renderHtml(report: Report): string {
+export function renderHtml(report: UsageReport): string {
   const { totals, warnings } = report;
   return html`<!doctype html>
 <html lang="en">
@@ -29,7 +29,7 @@ ${totals.requests === 0 ? html`<section>No Codex usage found.</section>` : secti
 `.text;
 }
 
-function sections(report: Report): Markup {
+function sections(report: UsageReport): Markup {
   const { totals, whatIf, routing } = report;
   const factList = facts(report).map(
     ({ label, text, flagged }) =>

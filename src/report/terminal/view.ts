@@ -9,7 +9,7 @@ import {
   spendCells,
   tokens,
 } from "../format.ts";
-import type { Report, Spend, WhatIf } from "../types.ts";
+import type { Spend, UsageReport, WhatIf } from "../types.ts";
 import { type Estimate, facts, periodText, savingEstimate, whatIfEstimate } from "../wording.ts";
 import { type Screen, type TableRow, table } from "./table.ts";
 import { painter, wrap } from "./text.ts";
@@ -29,7 +29,7 @@ const MOVES_AT_A_GLANCE = 8;
 const FACT_COLUMNS = 16;
 
 /** The summary comes last, where it stays in sight when the tables scroll away. */
-export function renderTerminal(report: Report, options: ViewOptions = {}): string {
+export function renderTerminal(report: UsageReport, options: ViewOptions = {}): string {
   const columns = Math.max(MIN_COLUMNS, Math.min(options.columns || MAX_COLUMNS, MAX_COLUMNS));
   const screen = { columns, paint: painter(options.color ?? false) };
   const body =
@@ -47,7 +47,7 @@ export function renderTerminal(report: Report, options: ViewOptions = {}): strin
   return `${[...body, ...(warnings.length > 0 ? ["", ...warnings] : [])].join("\n")}\n`;
 }
 
-function tables(report: Report, screen: Screen, everyTurn: boolean): string[] {
+function tables(report: UsageReport, screen: Screen, everyTurn: boolean): string[] {
   const { byDay, byModel, byRoute, byRole, byThread, period, routing, whatIf } = report;
   const spendTable = (title: string, rows: TableRow[]) => table(title, SPEND_HEADS, rows, screen);
   const threads = spendTable("By thread", threadRows(byThread, everyTurn));
@@ -102,7 +102,7 @@ function whatIfTables({ byRoute, moves }: WhatIf, screen: Screen): string[] {
   ];
 }
 
-function summary(report: Report, screen: Screen): string[] {
+function summary(report: UsageReport, screen: Screen): string[] {
   const { columns, paint } = screen;
   const { totals, whatIf } = report;
   const plan = totals.credits > 0 ? `, or ${credits(totals.credits)} plan credits` : "";

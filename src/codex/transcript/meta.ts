@@ -1,0 +1,71 @@
+import { statSync } from "node:fs";
+import { lineText } from "../../system/lines.ts";
+import { RecentMap } from "../../system/recent.ts";
+import { readLines } from "./forward.ts";
+import { parseRow, type Row } from "./rows.ts";
+
+/** The payload of a transcript's first row. */
+export interface ThreadMeta {
+  id?: string;
+  session_id?: string;
+  timestamp?: string;
+  cwd?: string;
+  model_provider?: string;
+  agent_path?: string;
+  /** True for a `/side` chat. */
+  attached_thread?: boolean;
+  parent_thread_id?: string;
+  forked_from_id?: string;
+  /** A fork or a revert starts a new file, which goes on from a row of an earlier one. */
+  history_base?: HistoryBase | null;
+  /** A plain word, such as "cli", for a root thread. */
+  source?: {
+    subagent?: string | { thread_spawn?: { parent_thread_id?: string; agent_path?: string } };
+    internal?: unknown;
+  };
+}
+
+export interface HistoryBase {
+  /** The id that ends the earlier file's name. */
+  thread_id: string;
+  end_ordinal_exclusive: number;
+  end_byte_offset?: number;
+}
+
+export const readThreadMeta = (path: string | null | undefined): ThreadMeta | undefined =>
+  readMetaRow(path)?.payload ?? undefined;
+
+/** Undefined without a file, as in an ephemeral thread. A process reads each file's row once. */
+export function readMetaRow(path: string | null | undefined): Row<ThreadMeta> | undefined {
+  if (!path) return undefined;
+  try {
+    const { ino, birthtimeMs } = statSync(path);
+    const file = `${ino} ${birthtimeMs} ${path}`;
+    let row = known.get(file);
+    if (row) return row;
+    readLines(path, (line) => {
+      const text = lineText(line).trim();
+      row = parseRow(text);
+      return text !== "";
+    });
+    return remember(file, row);
+  } catch {
+    return undefined;
+  }
+}
+
+export const isRootThread = ({ source }: ThreadMeta): boolean => source?.subagent === undefined;
+
+export const isSpawnedThread = (meta: ThreadMeta): boolean => spawnOf(meta) !== undefined;
+
+export const spawnOf = ({ source }: ThreadMeta) =>
+  typeof source?.subagent === "object" ? source.subagent?.thread_spawn : undefined;
+
+const known = new RecentMap<Row<ThreadMeta>>();
+
+function remember(file: string, row: Row<ThreadMeta> | undefined): Row<ThreadMeta> | undefined {
+  if (row?.type !== "session_meta" || !row.payload) return undefined;
+  // The instructions are nearly all of the row, and a user can make them long.
+  const payload = { ...row.payload, base_instructions: undefined };
+  return known.set(file, { ...row, payload });
+}

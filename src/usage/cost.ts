@@ -1,0 +1,88 @@
+import { setImmediate } from "node:timers/promises";
+import { threadIdInName, timeInId, transcriptPaths } from "../codex/transcript/files.ts";
+import { canReadOn, type Place, placeAt } from "../codex/transcript/place.ts";
+import { billFor, type PriceOverrides } from "../domain/prices.ts";
+import { RecentMap } from "../system/recent.ts";
+import { groupByRoot } from "./family.ts";
+import { type Header, readHeader } from "./header.ts";
+import { saltedKeyer } from "./keys.ts";
+import { createCountReader } from "./origins.ts";
+import { Scan } from "./scan.ts";
+
+/** What a thread and its children have spent. TokenX's own calls are in the store, not here. */
+export interface ThreadCost {
+  usd: number;
+  /** The part that the given turn of the root set off. */
+  turnUsd: number;
+  unpricedTokens: number;
+}
+
+/** Reads only what is new since the last call, in slices that leave the event loop free. */
+export async function readThreadCost(
+  thread: { sessionId: string; turnId?: string },
+  prices: PriceOverrides,
+): Promise<ThreadCost> {
+  const scans = await readFamily(thread.sessionId);
+  const usages = scans.map((scan) => scan.usage());
+  const turn = thread.turnId && key(thread.turnId);
+  const cost = { usd: 0, turnUsd: 0, unpricedTokens: 0 };
+  const family = groupByRoot(usages, ({ spans }) => spans).get(key(thread.sessionId));
+  for (const { spans } of family ?? []) {
+    for (const span of spans) {
+      const bill = billFor(span.model, span, span, prices);
+      if (!bill) cost.unpricedTokens += span.inputTokens + span.outputTokens;
+      cost.usd += bill?.usd ?? 0;
+      if ((span.rootTurn || span.turn) === turn) cost.turnUsd += bill?.usd ?? 0;
+    }
+  }
+  return cost;
+}
+
+interface FollowedFile extends Pick<Header, "threadId" | "ownerId"> {
+  scan?: Scan;
+  place?: Place;
+}
+
+const SLICE_BYTES = 2 * 1024 * 1024;
+const key = saltedKeyer("");
+const followed = new RecentMap<Map<string, FollowedFile>>();
+
+async function readFamily(rootId: string): Promise<Scan[]> {
+  const files = findFiles(rootId);
+  const family = new Set<string | undefined>([rootId]);
+  const scans = new Map<string, Scan | undefined>();
+  // Older files name a child's parent and not its root, so each round can find more.
+  for (let size = -1; size < scans.size; ) {
+    size = scans.size;
+    for (const [path, file] of files) {
+      const belongs = family.has(file.threadId) || family.has(file.ownerId);
+      if (!belongs || scans.has(path)) continue;
+      if (file.threadId) family.add(file.threadId);
+      while (readSlice(path, file)) await setImmediate();
+      scans.set(path, file.scan);
+    }
+  }
+  return [...scans.values()].filter((scan) => scan !== undefined);
+}
+
+/** The files of the thread and of all that began after it, since any of those may be its child. */
+function findFiles(rootId: string): Map<string, FollowedFile> {
+  const since = timeInId(rootId);
+  const known = followed.get(rootId);
+  const files = new Map<string, FollowedFile>();
+  for (const path of transcriptPaths({ since })) {
+    if ((timeInId(threadIdInName(path)) || since) < since) continue;
+    const file = known?.get(path) ?? readHeader(path);
+    if (file) files.set(path, file);
+  }
+  return followed.set(rootId, files);
+}
+
+function readSlice(path: string, file: FollowedFile): boolean {
+  if (!file.scan || file.scan.failure || !file.place || !canReadOn(path, file.place)) {
+    file.scan = new Scan(path, { key, countsOf: createCountReader(transcriptPaths, key) });
+  }
+  const hasMore = file.scan.read(SLICE_BYTES);
+  file.place = placeAt(path, file.scan.offset);
+  return hasMore;
+}

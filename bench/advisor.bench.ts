@@ -12,8 +12,8 @@ const BASELINE = "a plain `codex exec`, for scale";
 
 /** What a consult and a classifier call add, as Codex times them, when the model answers at once. */
 export default async function advisor(): Promise<void> {
-  const plain = await createWorld({ install: false });
-  const world = await createWorld({ toml: 'model = "gpt-6-luna"' });
+  const plain = await createWorld({ user: "gateway", install: false });
+  const world = await createWorld({ user: "gateway", toml: 'model = "gpt-6-luna"' });
   const client = await world.connect();
   const instructions = join(world.codexHome, "AGENTS.md");
   let serial = 0;

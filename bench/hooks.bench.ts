@@ -66,7 +66,7 @@ export default async function hooks(): Promise<void> {
 }
 
 async function emptyHookWorld() {
-  const world = await createWorld({ install: false });
+  const world = await createWorld({ user: "gateway", install: false });
   const groups = [{ hooks: [{ type: "command", command: `"${process.execPath}" -e 0` }] }];
   const file = { hooks: { UserPromptSubmit: groups, PreToolUse: groups } };
   writeFileSync(join(world.codexHome, "hooks.json"), JSON.stringify(file));

@@ -16,7 +16,7 @@ const EVENTS_A_TURN = 20_000;
 export default async function relay(): Promise<void> {
   process.env.TOKENX_CODEX = CODEX;
   // No hooks, so that the difference is the launcher's alone; the binary, not npm's script.
-  const world = await createQuietWorld({ install: false });
+  const world = await createQuietWorld({ user: "gateway", install: false });
   const commands = { direct: [codexBinary()], relayed: [process.execPath, TOKENX] };
   const rows = [
     await turnStart(world, commands, "short prompt", TYPO),

@@ -26,7 +26,7 @@ export default async function report() {
   const template = await recordTemplate();
   const rows = [["Transcripts", "Command", "ms", "× ccusage", "Peak MB"]];
   for (const megabytes of SIZES_MB) {
-    const world = await createWorld({ install: false });
+    const world = await createWorld({ user: "gateway", install: false });
     const { bavail, bsize } = statfsSync(world.root);
     assert(bavail * bsize > 2e6 * megabytes, `${2 * megabytes} MB of free disk space are needed.`);
     const billed = writeHistory(world.codexHome, template, megabytes * 1e6);
@@ -44,7 +44,7 @@ export default async function report() {
 
 /** Memory grows with the number of transcripts, so the smallest ones are its worst case. */
 async function manyFiles() {
-  const world = await createWorld({ install: false });
+  const world = await createWorld({ user: "gateway", install: false });
   const folder = join(world.codexHome, "sessions");
   mkdirSync(folder);
   for (let number = 0; number < MANY_FILES; number++) {

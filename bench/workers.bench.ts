@@ -9,7 +9,7 @@ const LARGEST = { ...SMALL, task: "word ".repeat(3200), context: "a log line\n".
 
 /** The server answers at once, so all of a job's time is added to the model's own. */
 export default async function workers(): Promise<void> {
-  const world = await createWorkersWorld();
+  const world = await createWorkersWorld({ user: "gateway" });
   world.deepseek.script = () => done();
   const work = (flags: string[], input: string) => async () =>
     succeeded(await world.work("flash", "FAST", flags, { input }));

@@ -20,10 +20,13 @@ export function largePrompt(bytes: number): string {
   return text;
 }
 
-/** Installed, with the classifier off: its time is the model's, and has a section of its own. */
+/**
+ * Installed, with the classifier off: its time is the model's, and has a section of its own.
+ * Benchmarks use the gateway user, since a login adds requests that are no part of what they time.
+ */
 export async function benchWorld(ledgerRows: number) {
   const config = { "routing.smartClassifier.enabled": false, "dispatch.unplanned": "route" };
-  const world = await createWorld({ config });
+  const world = await createWorld({ user: "gateway", config });
   const db = new Database(join(world.codexHome, "tokenx/state.db"));
   db.prepare(
     `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < @ledgerRows)

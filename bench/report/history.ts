@@ -16,7 +16,7 @@ const DAY_MS = 86_400_000;
 
 /** The rows of one real turn with one shell call, which the made-up threads are built from. */
 export async function recordTemplate() {
-  const world = await createWorld({ install: false });
+  const world = await createWorld({ user: "gateway", install: false });
   world.script.root = steps(shell("echo OUTPUT"));
   succeeded(await world.codex(["exec", "PROMPT"]));
   const folder = join(world.codexHome, "sessions");

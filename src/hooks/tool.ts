@@ -14,7 +14,7 @@ import { isSpawnedThread, readThreadMeta } from "../codex/transcript/meta.ts";
 import { errorCode } from "../domain/errors.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
 import { childOfAgent, readChildren, saveChild } from "../store/children.ts";
-import { placesOf } from "../system/project-path.ts";
+import { hasOptionLikeName, placesOf } from "../system/project-path.ts";
 import type { Context } from "../turn/context.ts";
 import { findTarget, isActive } from "./children.ts";
 import { openHookContext } from "./context.ts";
@@ -59,7 +59,12 @@ async function checkChild(
         fault && `TokenX denied this patch: ${fault}. Keep to your contract, or answer BLOCKED.`,
     };
   }
-  const fault = ROLE_RIGHTS[rights.role].anyShell ? undefined : shellFault(command);
+  const fault = ROLE_RIGHTS[rights.role].anyShell
+    ? undefined
+    : shellFault(command, {
+        programs: context.config.dispatch.readOnlyPrograms,
+        hasOptionLikeName: (moves) => hasOptionLikeName(event.cwd, moves),
+      });
   return {
     block:
       fault &&

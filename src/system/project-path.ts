@@ -1,14 +1,16 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 const MAX_LINK_HOPS = 40;
+/** A home, a URL or a control character: Codex drops tabs and returns, so `.<TAB>.` climbs. */
+const UNCERTAIN = /^(~|\w+:\/\/)|\p{Cc}/u;
 
 /**
  * Every place that a write to the path could touch, relative to the project: the entry itself and
  * what it links to, with `..` applied both before and after symlinks, as programs differ.
  */
 export function placesOf(project: string, cwd: string, path: string): string[] {
-  if (/^(~|\w+:\/\/)/.test(path)) return [`../${path}`];
+  if (UNCERTAIN.test(path)) return [`../${path}`];
   const root = realpathSync.native(project);
   const places = [resolve(cwd, path), joinAsIs(cwd, path)].flatMap((full) => [
     join(follow(dirname(full)), basename(full)),
@@ -18,6 +20,13 @@ export function placesOf(project: string, cwd: string, path: string): string[] {
     const inside = relative(root, place);
     return isAbsolute(inside) || inside === ".." ? `../${inside}` : inside.split(sep).join("/");
   });
+}
+
+/** Whether a glob could match a name like `-i` in the folder that these `cd`s lead to. */
+export function hasOptionLikeName(cwd: string, moves: string[]): boolean {
+  return [resolve(cwd, ...moves), moves.reduce(joinAsIs, cwd)].some(
+    (folder) => existsSync(folder) && readdirSync(folder).some((name) => name.startsWith("-")),
+  );
 }
 
 /** Joins without collapsing `..`, which the file system applies after following links. */

@@ -1,3 +1,6 @@
+import { lintSource } from "@secretlint/core";
+import { creator } from "@secretlint/secretlint-rule-preset-recommend";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { holdsSecret } from "../../src/prompt/secrets.ts";
 import { assess } from "./support.ts";
@@ -126,4 +129,117 @@ test("a named secret is found wherever it stands among other values in a long te
     expect(holdsSecret(text), `after ${before} characters`).toBe(true);
     expect(holdsSecret(text.replace("api_key", "commit"))).toBe(false);
   }
+});
+
+const WORDS = ["Super", "Secret", "Pass"].join("");
+
+test.each([
+  "curl -u admin:§ https://api.test",
+  "curl -s https://api.test \\\n  --user 'admin:§'",
+  "mysql -h db -u root -p§ shop",
+  "mysqldump --password=§ shop",
+  "sshpass -p § ssh host",
+  "docker login -u me -p §",
+  "mongosh -u me -p §",
+  "redis-cli -h cache -a §",
+  "sqlcmd -S db -U sa -P '§'",
+  "DB_PASSWORD=§",
+  "run it with PGPASSWORD=§ psql",
+  "  POSTGRES_PASSWORD: §",
+  "SMTP_PASS=§",
+  'password = "§"',
+  '{"password": "§"}',
+  "spring.datasource.password=§",
+  "Server=db;User Id=sa;Pwd=§;",
+  "CREATE USER app IDENTIFIED BY '§';",
+  "ALTER ROLE app WITH PASSWORD '§';",
+  "machine api.test login me password §",
+  "JWT_SECRET=§",
+  "redis://:§@cache:6379",
+  "Cookie: theme=dark; sessionid=§",
+  "Set-Cookie: connect.sid=§; Path=/",
+  "curl -b 'session=§' https://api.test",
+])("%j holds a login, though it has no digit", (text) => {
+  for (const value of [WORDS, "correcthorsebattery"]) {
+    expect(holdsSecret(text.replace("§", value)), value).toBe(true);
+  }
+  for (const value of ["$DB_PASS", "<password>", "********"]) {
+    expect(holdsSecret(text.replace("§", value)), value).toBe(false);
+  }
+});
+
+test.each([
+  `my password is ${WORDS}`,
+  `password: ${WORDS}`,
+  `JSESSIONID=${HEX}`,
+  `the session cookie is ${HEX}`,
+  `Authorization: Basic ${btoa("admin:letmein")}`,
+])("%j holds a login", (text) => expect(holdsSecret(text)).toBe(true));
+
+test.each([
+  "mysql -u root -p shop",
+  "docker run --name mysql -p3306:3306 -u 1000:1000 mysql",
+  "mkdir -p src && curl -u admin https://api.test",
+  "add a --password flag",
+  "the password is wrong",
+  "password: SecretStr",
+  "connect(user=user, password=password)",
+  "{ password: hashedPassword }",
+  "DB_PASSWORD = os.getenv('DB_PASSWORD')",
+  'password: "Password", forgotPassword: "Forgotten?"',
+  'password: "Enter your password"',
+  "PWD=/home/me/project",
+  "RESET_PASSWORD=true",
+  "PASS: test_login",
+  "Cookie: theme=dark; lang=en",
+  "session=123e4567-e89b-42d3-a456-426614174000",
+])("%j holds no login", (text) => expect(holdsSecret(text)).toBe(false));
+
+// One shape for each of secretlint's rules. Each `§` is filled from the pattern beside it.
+const SHAPES = [
+  ["§§", /A(KIA|SIA|GPA|IDA|ROA|IPA|NPA|NVA|3TX)/, /[A-Z0-9]{16}/],
+  ["§§§", /(AWS_SECRET_ACCESS_KEY|secretAccessKey)/, /(=|: | = )/, /[A-Za-z0-9]{40}/],
+  ["§_§", /(gh[pousr]|npm)/, /[A-Za-z0-9]{36}/],
+  ["github_§_§", /pat/, /[A-Za-z0-9_]{82}/],
+  ["https://§:§@github.com/a", /[a-f0-9]{40}/, /x-oauth-basic/],
+  ["//registry.test/:_auth§=§", /Token/, /[A-Za-z0-9]{12,40}/],
+  ["§-§-§", /(xox[bpaor]|xapp)/, /[0-9]{10,13}/, /[A-Za-z0-9]{24}/],
+  ["https://hooks.§.com/services/T§/B§/§", /slack/, /[A-Z0-9]{8}/, /[A-Z0-9]{8}/, /[a-z0-9]{24}/],
+  ["§://§:§@db.test.org/a", /(https|ftp)/, /[a-z_-]{3,70}/, /[A-Za-z0-9_-]{6,120}/],
+  ["§://§:§@db.test/a", /(mongodb|mysql|postgres)/, /[a-z%+]{3,9}/, /[A-Za-z0-9][\w!#:*]{7,30}/],
+  ["sk-§T3Blbk§§", /[A-Za-z0-9]{20}/, /FJ/, /[A-Za-z0-9]{20}/],
+  ["sk-§-§T3Blbk§§", /(proj|svcacct|admin)/, /[\w-]{58}/, /FJ/, /[A-Za-z0-9]{58}/],
+  ["sk-ant-§-§AA", /api03/, /[\w-]{93}/],
+  ["lin_§_§", /api/, /[A-Za-z0-9_]{40}/],
+  ["SG.§.§", /[A-Za-z0-9]{22}/, /[A-Za-z0-9]{43}/],
+  ["§_§", /shp(pa|ca|at|ss)/, /[a-f0-9]{32}/],
+  ["ops_§", { map: (text) => btoa(JSON.stringify({ key: text })), source: "[a-z]{90}" }],
+  [
+    "-----BEGIN §KEY-----\nMII§\n-----END §KEY-----",
+    /RSA PRIVATE /,
+    /[A-Za-z0-9]{125}/,
+    /RSA PRIVATE /,
+  ],
+];
+
+test.each(SHAPES)("what secretlint finds in the shape %j is a secret", async (shape, ...parts) => {
+  const fills = parts.map(({ source, map = String }) =>
+    fc.stringMatching(new RegExp(`^${source}$`), { size: "max" }).map((text) => map(text)),
+  );
+  const frame = fc.constantFrom("¶", "why does ¶ fail", 'x = "¶";', "用¶ 试试", "```\nA_¶\n```");
+  const aws = { id: "@secretlint/secretlint-rule-aws", options: { enableIDScanRule: true } };
+  const config = { rules: [{ id: creator.meta.id, rule: creator, rules: [aws] }] };
+  let found = 0;
+  for (const [around, ...values] of fc.sample(fc.tuple(frame, ...fills), {
+    numRuns: 25,
+    seed: 11,
+  })) {
+    const content = around.replace("¶", () => shape.replace(/§/g, () => values.shift()));
+    const source = { content, filePath: ".npmrc", contentType: "text" };
+    const { messages } = await lintSource({ source, options: { config } });
+    if (messages.length === 0) continue;
+    found++;
+    expect(holdsSecret(content), content).toBe(true);
+  }
+  expect(found).toBeGreaterThan(4);
 });

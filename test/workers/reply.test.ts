@@ -38,9 +38,20 @@ test("a fence, letter case, spaces and a lone list item are tidied", () => {
 });
 
 test.each([
-  ["prose", "It is done.", "not one JSON object"],
+  "Here is my result:\n§",
+  "§\nLet me know if you need more.",
+  'I looked at f() { return "}"; and {"a": 5" wide.\n```json\n§\n```\nThe API gives {"status": "ok"}.',
+  'A draft: {"status": "DONE", "answer": "No."} On second thought: §',
+])("the reply is found in %j", (text) => {
+  const reply = { status: "DONE", answer: 'Use {"status": "BLOCKED"} or a lone } and \\.' };
+  expect(read(text.replace("§", JSON.stringify(reply, null, 2)))).toEqual(reply);
+});
+
+test.each([
+  ["a reply cut short", 'So: {"status": "DONE", "answer": "Ye', "no whole JSON object"],
+  ["prose", "It is done.", "no whole JSON object"],
   ["an empty object", {}, "status"],
-  ["null", "null", "expected object"],
+  ["null", "null", "no whole JSON object"],
   ["an unknown status", { ...DONE, status: "OK" }, "status"],
   ["DONE with no answer", { status: "DONE", answer: " " }, "no answer"],
   ["BLOCKED with no remedy", { status: "BLOCKED", blocked: { ...BLOCKED, needed: "" } }, "needed"],

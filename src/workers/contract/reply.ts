@@ -4,6 +4,7 @@ import { reachOf } from "../../agents/matrix.ts";
 import { errorMessage, TokenXError } from "../../domain/errors.ts";
 import { validate } from "../../domain/validate.ts";
 import { type Job, needsPacket, workerOf } from "./job.ts";
+import { jsonObjectsIn } from "./json-objects.ts";
 import { type EvidencePacket, packetSchema } from "./packet.ts";
 import type { Means } from "./prompt.ts";
 import { CRITERION_STATUSES, statusesFor } from "./reply-schema.ts";
@@ -33,7 +34,7 @@ export interface Malformed {
 /** Reads a worker's last message. Fields are tidied, but a missing one is never filled in. */
 export function readReply(text: string, job: Job, means: Means): Report | Malformed {
   try {
-    return toReport(validate("The reply", schemaFor(job), parseObject(text)), job, means);
+    return toReport(findReply(text, job), job, means);
   } catch (error) {
     const reply = text.slice(0, JOB_LIMITS.context);
     return { status: "MALFORMED", error: errorMessage(error), reply };
@@ -62,14 +63,13 @@ const schemaFor = (job: Job) =>
 
 type Reply = z.infer<ReturnType<typeof schemaFor>>;
 
-function parseObject(text: string): unknown {
-  const trimmed = text.trim();
-  const isFenced = trimmed.startsWith("```") && trimmed.endsWith("```");
-  try {
-    return JSON.parse(isFenced ? trimmed.slice(3, -3).replace(/^json/i, "") : trimmed);
-  } catch {
-    throw malformed("It is not one JSON object.");
-  }
+/** Prose may quote other objects, such as an API's `{"status": "ok"}`, so the last that fits wins. */
+function findReply(text: string, job: Job): Reply {
+  const schema = schemaFor(job);
+  const objects = jsonObjectsIn(text);
+  if (objects.length === 0) throw malformed("It holds no whole JSON object.");
+  const fitting = objects.findLast((object) => schema.safeParse(object).success);
+  return validate("The reply", schema, fitting ?? objects.at(-1));
 }
 
 function toReport(reply: Reply, job: Job, means: Means): Report {

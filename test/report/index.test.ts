@@ -38,6 +38,20 @@ test("only changed files are read again; archived ones stay and deleted ones lea
   expect(readUsageIndex(INDEX_FORMAT).entries.size).toBe(2);
 });
 
+test("a growing file is read on from where the last report stopped", () => {
+  const growing = thread(1).row("response_item", { padding: "x".repeat(5000) });
+  const path = growing.save();
+  run();
+  // Only a second reading of the old bytes would see this.
+  writeFileSync(
+    path,
+    growing.record([1]).text().replace('"input_tokens":100', '"input_tokens":900'),
+  );
+  expect(run().input).toBe(101);
+  rmSync(usageIndexPath());
+  expect(run().input).toBe(901);
+});
+
 test("new prices apply to what is already in the index", () => {
   thread(1).save();
   run();

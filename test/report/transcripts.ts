@@ -21,18 +21,26 @@ export function transcript(threadId, meta = {}, start = START) {
   let now = new Date(start).getTime();
   let turn = {};
   const lines = [];
+  const firstOrdinal = meta.history_base?.end_ordinal_exclusive ?? 0;
   const builder = {
     lines,
     at(time) {
       now = Date.parse(time);
       return builder;
     },
+    wait(ms) {
+      now += ms;
+      return builder;
+    },
+    now: () => now,
     raw(...text) {
       lines.push(...text);
       return builder;
     },
-    row: (type, payload) =>
-      builder.raw(JSON.stringify({ timestamp: new Date(now++).toISOString(), type, payload })),
+    row(type, payload) {
+      const [timestamp, ordinal] = [new Date(now++).toISOString(), firstOrdinal + lines.length];
+      return builder.raw(JSON.stringify({ timestamp, ordinal, type, payload }));
+    },
     event: (type, payload) => builder.row("event_msg", { type, ...payload }),
     turn(turnId, model = SOL, effort = "low", rootTurnId = turnId) {
       turn = { turn_id: turnId, root_turn_id: rootTurnId, model };
@@ -50,10 +58,24 @@ export function transcript(threadId, meta = {}, start = START) {
         usage: wire(usage),
         ...fields,
       }),
-    count: (total, last) =>
+    count: (total, last, limits) =>
       builder.event("token_count", {
         info: { total_token_usage: wire(total), last_token_usage: last && wire(last) },
+        rate_limits: limits,
       }),
+    compact: (total, tokens) =>
+      builder.row("compacted", {}).event("token_count", {
+        info: {
+          total_token_usage: wire(total),
+          last_token_usage: { ...wire([0]), total_tokens: tokens },
+        },
+      }),
+    /** What a fork or a revert that starts here says of this file. */
+    base: (fileId = threadId) => ({
+      thread_id: fileId,
+      end_ordinal_exclusive: firstOrdinal + lines.length,
+      end_byte_offset: Buffer.byteLength(builder.text()),
+    }),
     text: () => `${lines.join("\n")}\n`,
     save: (path = `sessions/2027/01/05/rollout-${threadId}.jsonl`) =>
       saveFile(path, builder.text()),

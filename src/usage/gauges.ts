@@ -84,6 +84,8 @@ export class Gauges {
   }
 
   private addCount(at: number, { info, rate_limits: limits }: TokenCount): void {
+    // A tally hands over a count late, and a request since then knows better.
+    if (this.recorded && at < this.activeAt) return;
     this.activeAt = at;
     this.reading = toReading(at, limits) ?? this.reading;
     const last = info?.last_token_usage;

@@ -77,7 +77,7 @@ export class Tally {
   private headerIsAmended = false;
   private start: TurnStart | undefined;
   private prompt: string | undefined;
-  // Parsed only if a later turn has no records, which nearly never happens.
+  // Only the last of a run of counts matters, so it is parsed when it is needed.
   private skippedCount: string | undefined;
 
   constructor(private readonly options: TallyOptions) {
@@ -111,6 +111,7 @@ export class Tally {
         if (!this.wantsPrompts() || line.cut || !mayBeUserItem(line)) return;
         return this.read(line, this.addPrompt);
       case "compacted":
+        this.parseSkippedCount();
         this.options.gauges?.add({ type: "compacted" });
         state.window++;
         return;
@@ -225,13 +226,13 @@ export class Tally {
   private skipCount(line: LineView): undefined {
     const text = line.bytes.toString("latin1", line.start, line.end);
     if (text.includes("total_token_usage")) this.skippedCount = text;
-    this.options.gauges?.add(parseRow(text) ?? {});
   }
 
   private parseSkippedCount(): void {
     if (!this.skippedCount) return;
-    const skipped = parseRow<TokenCount>(this.skippedCount)?.payload?.info;
-    this.state.total = toUsage(skipped?.total_token_usage) ?? this.state.total;
+    const row = parseRow<GaugeFields>(this.skippedCount) ?? {};
+    this.state.total = toUsage(row.payload?.info?.total_token_usage) ?? this.state.total;
+    this.options.gauges?.add(row);
     this.skippedCount = undefined;
   }
 
@@ -262,6 +263,7 @@ export class Tally {
     const { state, options } = this;
     this.acceptCounts(state, this.settled);
     this.counted.length = 0;
+    if (options.gauges) this.parseSkippedCount();
     this.start = options.gauges && { size: options.gauges.size };
     state.turn = { key: ++state.turns, rootKey: 0, at };
     state.turnIsNamed = state.turnIsRecorded = state.turnIsCopy = false;

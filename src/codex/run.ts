@@ -1,3 +1,8 @@
+import { resolve } from "node:path";
+import { codexBinary } from "./binary.ts";
+import { type CommandLine, flagsNamed, readCommandLine, spell } from "./command-line.ts";
+import { hostProcess } from "./host-process.ts";
+
 /** The Codex process, running or about to start, whose settings apply to an event. */
 export interface CodexRun {
   cwd: string;
@@ -6,3 +11,27 @@ export interface CodexRun {
   /** The id of the thread's model provider, where the door knows it. */
   provider?: string | undefined;
 }
+
+export interface ResolvedRun {
+  cwd: string;
+  flags: string[];
+  binary: string;
+}
+
+export function resolveRun({ cwd, flags }: CodexRun): ResolvedRun {
+  const host = flags ? undefined : hostProcess();
+  const args = flags ?? host?.args ?? [];
+  return {
+    cwd: resolve(cwd),
+    flags: args.length > 0 ? settingFlags(readCommandLine(args)) : [],
+    binary: host?.binary ?? codexBinary(),
+  };
+}
+
+/** The words of a command line that belong in `CodexRun.flags`. */
+export const settingFlags = (line: CommandLine): string[] =>
+  spell(line, flagsNamed(line, ...SETTING_FLAGS));
+
+const SETTING_FLAGS = "config profile enable disable ignore-user-config oss local-provider".split(
+  " ",
+);

@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { TokenXError } from "../../domain/errors.ts";
+import { splitLines } from "../../system/lines.ts";
 import { codexBinary } from "../binary.ts";
+import { withoutTokenRefresh } from "../login.ts";
 import { createRpcClient, type RpcClient, type RpcMessage } from "./rpc.ts";
 
 export interface AppServer extends Pick<RpcClient, "request"> {
@@ -11,29 +12,43 @@ export interface AppServer extends Pick<RpcClient, "request"> {
 
 export interface AppServerOptions {
   env?: NodeJS.ProcessEnv;
-  /** The program and arguments, where it is not plain `codex app-server`. */
+  cwd?: string;
+  binary?: string;
+  /** Flags after `app-server`. */
+  args?: string[];
+  /** Fails the open requests. */
+  signal?: AbortSignal | undefined;
+  /** A whole command, for a server that is the user's own and so may renew the login. */
   command?: [string, ...string[]];
   onMessage?: (message: RpcMessage) => void;
 }
 
 /** Starts a private `codex app-server` and shakes hands with it. */
 export async function startAppServer(options: AppServerOptions = {}): Promise<AppServer> {
-  const [program, ...args] = options.command ?? [codexBinary(), "app-server"];
-  const child = spawn(program, args, { env: options.env });
+  const { command, cwd, signal, args: flags = [], env = process.env } = options;
+  signal?.throwIfAborted();
+  const [program, ...args] = command ?? [options.binary ?? codexBinary(), "app-server", ...flags];
+  const child = spawn(program, args, { cwd, env: command ? env : withoutTokenRefresh(env) });
   const client = createRpcClient((line) => child.stdin.write(`${line}\n`), options.onMessage);
   let stderr = "";
   child.stderr.on("data", (chunk) => {
     stderr = (stderr + chunk).slice(-2000);
   });
   child.stdin.on("error", () => {});
-  createInterface({ input: child.stdout }).on("line", client.receive);
+  child.stdout.on(
+    "data",
+    splitLines((line) => client.receive(String(line))),
+  );
+  const abandon = (): void => client.fail(signal?.reason);
+  signal?.addEventListener("abort", abandon);
   const closed = once(child, "close").then(
     () => client.fail(new TokenXError("app_server", `Codex stopped: ${stderr.trim()}`)),
     client.fail,
   );
   const close = async (): Promise<void> => {
     child.stdin.end();
-    const impatience = setTimeout(() => child.kill("SIGKILL"), 10_000);
+    signal?.removeEventListener("abort", abandon);
+    const impatience = setTimeout(() => child.kill("SIGKILL"), signal?.aborted ? 1_000 : 10_000);
     await closed;
     clearTimeout(impatience);
   };

@@ -1,0 +1,65 @@
+import { readCachedSettings, saveCachedSettings } from "../store/codex-settings.ts";
+import type { Store } from "../store/store.ts";
+import type { CodexSettings } from "./config-digest.ts";
+import { configStamp } from "./config-stamp.ts";
+import type { CodexConfig, HookListing, Layer, Requirements } from "./config-types.ts";
+import { type CodexRun, resolveRun } from "./run.ts";
+
+export type { CodexConfig, CodexSettings };
+
+export type CodexRequest = <Result>(method: string, params: unknown) => Promise<Result>;
+
+/** A company can change its layers without touching a file here. */
+const MANAGED_MAX_AGE_MS = 15 * 60_000;
+const MAX_AGE_MS = 24 * 3_600_000;
+
+/** What a running app server makes of its config in this folder. It may hold secrets. */
+export async function askCodexConfig(request: CodexRequest, cwd: string): Promise<CodexConfig> {
+  const [{ config, layers }, { requirements }, { data }] = await Promise.all([
+    request<{ config: CodexConfig["config"]; layers: Layer[] }>("config/read", {
+      cwd,
+      includeLayers: true,
+    }),
+    request<{ requirements: Requirements | null }>("configRequirements/read", undefined),
+    request<{ data: { hooks: HookListing[] }[] }>("hooks/list", { cwds: [cwd] }),
+  ]);
+  return { config, layers, requirements: requirements ?? {}, hooks: data[0]?.hooks ?? [] };
+}
+
+/** The same from a private app server. It starts a process, so hooks use `codexSettings`. */
+export async function readCodexConfig(run: CodexRun, signal?: AbortSignal): Promise<CodexConfig> {
+  const { cwd, flags, binary } = resolveRun(run);
+  const { startAppServer } = await import("./app-server/process.ts");
+  const { userLayersOf } = await import("./config-profile.ts");
+  const { args, applyTo } = userLayersOf(flags, cwd);
+  const server = await startAppServer({ binary, args, cwd, signal });
+  try {
+    return applyTo(await askCodexConfig(server.request, cwd));
+  } finally {
+    await server.close();
+  }
+}
+
+/**
+ * The settings that TokenX's rules need, for a few stats and one row while nothing has changed.
+ * Without a store, Codex is asked each time. Throws if Codex is missing or refuses its config.
+ */
+export async function codexSettings(context: {
+  store?: Store | undefined;
+  run: CodexRun;
+}): Promise<CodexSettings> {
+  const { store, run } = context;
+  const resolved = resolveRun(run);
+  const stamp = configStamp(resolved);
+  const cached = store && readCachedSettings(store, stamp);
+  const settings: CodexSettings = cached ? JSON.parse(cached) : await renew();
+  return { ...settings, provider: run.provider ?? settings.provider };
+
+  async function renew(): Promise<CodexSettings> {
+    const { digestConfig } = await import("./config-digest.ts");
+    const fresh = digestConfig(await readCodexConfig(run), resolved.cwd);
+    const until = Date.now() + (fresh.managed ? MANAGED_MAX_AGE_MS : MAX_AGE_MS);
+    if (store) saveCachedSettings(store, stamp, until, JSON.stringify(fresh));
+    return fresh;
+  }
+}

@@ -1,0 +1,66 @@
+import { existsSync, readFileSync, readlinkSync } from "node:fs";
+import { createRequire } from "node:module";
+import { isAbsolute, win32 } from "node:path";
+
+/** The Codex that started this process, as a hook or as an MCP server. */
+export interface HostProcess {
+  /** Undefined once an upgrade has removed the file. */
+  binary: string | undefined;
+  args: string[];
+  /** False where the system gives the arguments as one text, so that their bounds are a guess. */
+  exact: boolean;
+}
+
+interface ProcessEntry {
+  parent: number;
+  program: string;
+  args(): string[];
+}
+
+/** Between Codex and us there can be a shell, and a wrapper of Node or two. */
+const MAX_GENERATIONS = 5;
+
+let found: { host: HostProcess | undefined } | undefined;
+
+/** Undefined when no Codex started this process, or the system will not say. */
+export function hostProcess(): HostProcess | undefined {
+  found ??= { host: findHost() };
+  return found.host;
+}
+
+function findHost(): HostProcess | undefined {
+  const exact = process.platform === "linux";
+  try {
+    for (let pid = process.ppid, step = 0; pid > 0 && step < MAX_GENERATIONS; step++) {
+      const { parent, program, args } = exact ? fromProc(pid) : fromListing(pid);
+      if (/^codex/i.test(win32.basename(program)) || program === process.env.TOKENX_CODEX) {
+        const binary = isAbsolute(program) && existsSync(program) ? program : undefined;
+        return { binary, args: args(), exact };
+      }
+      pid = parent;
+    }
+  } catch {
+    // The process has ended, or is another user's.
+  }
+  return undefined;
+}
+
+const fromProc = (pid: number): ProcessEntry => ({
+  parent: Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]),
+  program: readlinkSync(`/proc/${pid}/exe`),
+  args: () => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(1, -1),
+});
+
+function fromListing(pid: number): ProcessEntry {
+  const { execFileSync } = createRequire(import.meta.filename)("node:child_process");
+  const output = (program: string, ...args: string[]): string =>
+    execFileSync(program, args, { encoding: "utf8", stdio: "pipe", windowsHide: true }).trim();
+  const ps = (fields: string): string => output("/bin/ps", "-ww", "-o", fields, "-p", `${pid}`);
+  const query = `$p = Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}'; $p.ParentProcessId, $p.ExecutablePath, $p.CommandLine`;
+  const [parent, program = "", line] =
+    process.platform === "win32"
+      ? output("powershell", "-NoProfile", "-Command", query).split("\r\n")
+      : ps("ppid=,comm=").split(/(?<=^\d+) +/);
+  const args = (): string[] => (line ?? ps("args=")).match(/(?:"[^"]*"|\S)+/g)?.slice(1) ?? [];
+  return { parent: Number(parent), program, args };
+}

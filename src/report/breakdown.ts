@@ -2,7 +2,7 @@ import { type Bill, billFor, type PriceOverrides } from "../domain/prices.ts";
 import { entryOf } from "./groups.ts";
 import { dayOf } from "./period.ts";
 import { costliestFirst, newSum, rounded, Sum, withoutSwitch } from "./spend.ts";
-import type { JoinedTurn, Part } from "./turns.ts";
+import type { JoinedTurn, TurnPart } from "./turns.ts";
 import type { Spend, UsageReport } from "./types.ts";
 
 export const NO_ROUTE = "unrouted";
@@ -22,7 +22,7 @@ export class Breakdown {
 
   constructor(private readonly prices: PriceOverrides) {}
 
-  add(turn: JoinedTurn, { span, role, transcript }: Part, bill: Bill | undefined): void {
+  add(turn: JoinedTurn, { span, role, transcript }: TurnPart, bill: Bill | undefined): void {
     const day = entryOf(this.days, dayOf(span.at), newDay);
     day.sum.add(span, bill);
     if (bill) day.models.set(span.model, (day.models.get(span.model) ?? 0) + bill.usd);

@@ -4,7 +4,7 @@ import { EFFORTS, effortRank, FAMILIES, type ModelChoice } from "../domain/pairs
 import { billFor, type PriceOverrides, priceOf } from "../domain/prices.ts";
 import { readConfiguredPair } from "../usage/configured-pair.ts";
 import { rounded, withoutSwitch } from "./spend.ts";
-import type { Part } from "./turns.ts";
+import type { TurnPart } from "./turns.ts";
 import type { Baseline, Saving } from "./types.ts";
 
 const ASSUMPTION =
@@ -62,7 +62,7 @@ export class SavingEstimate {
   ) {}
 
   /** For priced parts only: what has no price is left out of both sides. */
-  add({ span, transcript }: Part, usd: number, decided: boolean): void {
+  add({ span, transcript }: TurnPart, usd: number, decided: boolean): void {
     const bill = transcript && billFor(this.baseline.model, withoutSwitch(span), span, this.prices);
     const baselineUsd = bill?.usd ?? 0;
     this.baselineUsd += baselineUsd;

@@ -17,10 +17,10 @@ export interface JoinedTurn {
   decision: DecidedTurn | undefined;
   /** The pair of the root's last request; an earlier one can be a compaction on the old model. */
   ran: ModelChoice | undefined;
-  parts: Part[];
+  parts: TurnPart[];
 }
 
-export interface Part {
+export interface TurnPart {
   span: Span;
   role: string;
   /** Undefined for a call of TokenX's own. */

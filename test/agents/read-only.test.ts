@@ -144,6 +144,7 @@ ls \(Remove-Item a\)
 echo "\$(Remove-Item a)"
 echo 'a’; Remove-Item a; ‘'
 ls | sort {Remove-Item a}
+ls (rm a\)
 Get-Content a > b
 Get-Content a | Out-File b
 Get-Content (Remove-Item a)

@@ -5,8 +5,10 @@ export type Shell = "posix" | "powershell";
 /** Refuses a line in which the other shell would run what `judged` takes for mere text. */
 export function requireSameQuoting(line: string, judged: Shell): void {
   const other = judged === "posix" ? "powershell" : "posix";
-  const seen = operatorsIn(line, judged);
-  for (const at of operatorsIn(line, other)) {
+  const { places: seen, isClosed } = operatorsIn(line, judged);
+  // The bash parser lets an unclosed parenthesis after a program's name pass.
+  if (!isClosed) refuse("it cannot be parsed");
+  for (const at of operatorsIn(line, other).places) {
     if (seen.has(at) || STARTS_NOTHING.test(line.slice(at, at + 20))) continue;
     const name = other === "posix" ? "bash" : "PowerShell";
     const fix = line[at] === "\n" ? "write it on one line" : "use single quotes for text";
@@ -23,7 +25,7 @@ const QUOTING = {
 };
 
 /** The places of the characters that can start a command or a redirection. */
-function operatorsIn(line: string, shell: Shell): Set<number> {
+function operatorsIn(line: string, shell: Shell): { places: Set<number>; isClosed: boolean } {
   const { escape: escaper, single, double } = QUOTING[shell];
   const places = new Set<number>();
   const open: string[] = [];
@@ -47,5 +49,5 @@ function operatorsIn(line: string, shell: Shell): Set<number> {
     else if (char === ")") open.pop();
     else if (";|&>\n".includes(char)) places.add(at);
   }
-  return places;
+  return { places, isClosed: open.every((closer) => closer === "\n") };
 }

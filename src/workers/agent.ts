@@ -3,21 +3,24 @@ import type { ExecResult } from "../codex/exec/run.ts";
 import type { CallOutcome, CallRequest, Workplace } from "./call.ts";
 import { causeOf, runWorkerExec } from "./exec.ts";
 import type { Failure } from "./failure.ts";
-import { KEY_VARIABLE } from "./key.ts";
 import { hiddenFiles } from "./sandbox/hidden-files.ts";
 import { hiding } from "./sandbox/permissions.ts";
 
 /** A real worker: its own `codex exec` on DeepSeek, with a shell in the project. */
 export async function callAgent(
-  { pair, prompt, schema, key, config, signal, progress }: CallRequest,
+  { pair, prompt, schema, key, config, policy, signal, progress }: CallRequest,
   { project, permissions }: Workplace,
 ): Promise<CallOutcome> {
   const commands: string[] = [];
   const patched: string[] = [];
   let toolCalls = 0;
   const result = await runWorkerExec({
-    ...{ pair, key, project, signal },
-    provider: { baseUrl: config.workers.baseUrl, keyVariable: KEY_VARIABLE },
+    pair,
+    key,
+    project,
+    policy,
+    signal,
+    baseUrl: config.workers.baseUrl,
     permissions: hiding(permissions, hiddenFiles(project, key)),
     input: prompt,
     outputSchema: schema,

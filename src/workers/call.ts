@@ -4,6 +4,7 @@ import type { Policy } from "../domain/roles.ts";
 import type { TokenUsage } from "../domain/usage.ts";
 import type { Job } from "./contract/job.ts";
 import type { Failure } from "./failure.ts";
+import type { CompanyPolicy } from "./policy/policy.ts";
 import type { Permissions } from "./sandbox/permissions.ts";
 
 export interface Workplace {
@@ -19,6 +20,7 @@ export interface CallRequest {
   schema: Record<string, unknown>;
   key: string;
   config: Config;
+  policy: CompanyPolicy;
   signal?: AbortSignal | undefined;
   progress(message: string): void;
 }

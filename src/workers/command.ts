@@ -9,6 +9,7 @@ import { readStdin } from "../system/stdio.ts";
 import { refuseSecrets, requireWorkers } from "./admit.ts";
 import { parseJob, parseStandaloneJob } from "./contract/job.ts";
 import { INTERRUPTED_EXIT_CODE, onInterrupt } from "./interrupt.ts";
+import { requireCompanyPolicy } from "./policy/policy.ts";
 import { type JobContext, type JobResult, runJob } from "./run.ts";
 import { permissionsFor, SANDBOX_MODES } from "./sandbox/permissions.ts";
 import { formatFooter, formatResult, printable } from "./view.ts";
@@ -46,6 +47,7 @@ export async function runWork(
   const job = (standalone ? parseStandaloneJob : parseJob)(readFields(flags));
   const key = requireWorkers(config);
   refuseSecrets(job, key);
+  const policy = await requireCompanyPolicy(config);
 
   const project = process.cwd();
   const workplace = standalone
@@ -54,7 +56,7 @@ export async function runWork(
   const progress = (message: string): void =>
     quiet ? undefined : console.error(printable(message));
   const signal = onInterrupt();
-  const run = await runJob(job, { config, store, key, workplace, signal, progress });
+  const run = await runJob(job, { config, store, key, policy, workplace, signal, progress });
   const { result, model, outcome } = run;
   if (json) {
     const about = { model, standalone: !workplace, usage: outcome.usage };

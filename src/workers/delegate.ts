@@ -2,6 +2,8 @@ import type { Caller } from "../codex/mcp-meta.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { claimPlace, refuseSecrets, requireWorkers } from "./admit.ts";
 import { parseJob } from "./contract/job.ts";
+import { confine } from "./policy/confine.ts";
+import { requireCompanyPolicy } from "./policy/policy.ts";
 import { type JobContext, runJob } from "./run.ts";
 import { type Approval, approvalOf } from "./sandbox/approval.ts";
 import { callerPermissions, canWrite, readOnly } from "./sandbox/permissions.ts";
@@ -24,11 +26,14 @@ export async function delegate(
   const own = callerPermissions(meta, project);
   const why = job.agent === "pro" && canWrite(own) ? WHY_READ_ONLY[approvalOf(caller)] : undefined;
   const workplace = { project, permissions: why ? readOnly(own) : own };
+  const policy = await requireCompanyPolicy(config);
+  confine(job, workplace, { config, policy });
   claimPlace(store, caller, config);
   const { result, means } = await runJob(job, {
     config,
     store,
     key,
+    policy,
     signal,
     progress,
     workplace,

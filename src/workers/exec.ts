@@ -4,15 +4,18 @@ import { parse } from "shell-quote";
 import { makeCallFolder } from "../codex/exec/call-home.ts";
 import { type ExecEvent, type ExecRequest, type ExecResult, runExec } from "../codex/exec/run.ts";
 import type { Pair } from "../domain/pairs.ts";
+import { KEY_VARIABLE } from "./key.ts";
+import type { CompanyPolicy } from "./policy/policy.ts";
 import { permissionSettings } from "./sandbox/permission-settings.ts";
 import { canWrite, hiding, type Permissions } from "./sandbox/permissions.ts";
 import { copyForbiddingRules, namingOriginals } from "./sandbox/rules.ts";
-import { type Provider, workerCatalog, workerSettings } from "./settings.ts";
+import { workerCatalog, workerSettings } from "./settings.ts";
 
 export interface WorkerRequest
   extends Pick<ExecRequest, "input" | "timeoutMs" | "signal" | "onToolCall"> {
   pair: Pair;
-  provider: Provider;
+  baseUrl: string;
+  policy: CompanyPolicy;
   key: string;
   project: string;
   permissions: Permissions;
@@ -27,7 +30,7 @@ export interface WorkerRequest
  * config and trusts no project. Of their rules it has only those that forbid.
  */
 export async function runWorkerExec(request: WorkerRequest): Promise<ExecResult> {
-  const { pair, provider, key, project, permissions, input, timeoutMs, signal } = request;
+  const { pair, baseUrl, policy, key, project, permissions, input, timeoutMs, signal } = request;
   const { path: home, remove } = makeCallFolder();
   const file = (name: string, value: object): string => {
     writeFileSync(join(home, name), JSON.stringify(value));
@@ -40,18 +43,20 @@ export async function runWorkerExec(request: WorkerRequest): Promise<ExecResult>
     );
     // Codex loads the system's rules itself, but no `allow` leaves a sandbox that hides a file.
     const sealed = hiding(permissions, [realpathSync(catalog)]);
-    const originals = copyForbiddingRules(home, project);
+    const originals = copyForbiddingRules(home, project, policy.forbidden);
     const result = await runExec({
-      args: ["--output-schema", file("schema.json", request.outputSchema)],
+      // Unlike a setting, this flag outranks managed_config.toml.
+      args: [`--model=${pair.model}`, "--output-schema", file("schema.json", request.outputSchema)],
       settings: {
-        ...workerSettings(provider, project),
+        ...workerSettings(baseUrl, pair, policy),
         ...permissionSettings(sealed, project),
-        model: pair.model,
-        model_reasoning_effort: pair.effort,
         model_catalog_json: catalog,
       },
-      ...{ input, timeoutMs, signal, cwd: project },
-      env: { ...environmentFor(home), [provider.keyVariable]: key },
+      input,
+      timeoutMs,
+      signal,
+      cwd: project,
+      env: { ...environmentFor(home), [KEY_VARIABLE]: key },
       onToolCall: request.onToolCall,
       onEvent: (event) => report(event, request),
     });

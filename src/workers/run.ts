@@ -14,9 +14,10 @@ import { type Malformed, type Report, readReply } from "./contract/reply.ts";
 import { replySchema } from "./contract/reply-schema.ts";
 import { describeFailure } from "./failure.ts";
 import { withoutKey } from "./key.ts";
-import { canWrite, readOnly } from "./sandbox/permissions.ts";
+import { confine } from "./policy/confine.ts";
+import { canWrite } from "./sandbox/permissions.ts";
 
-export interface JobContext extends Pick<CallRequest, "key" | "signal" | "progress"> {
+export interface JobContext extends Pick<CallRequest, "key" | "policy" | "signal" | "progress"> {
   config: Config;
   store: Store;
   /** Absent for a standalone job. */
@@ -41,8 +42,8 @@ const MAX_PROGRESS_CHARS = 120;
 
 /** Runs a job that has been admitted, and enters its usage in the ledger. */
 export async function runJob(job: Job, context: JobContext): Promise<JobRun> {
-  const { config, key, signal, variant } = context;
-  const workplace = context.workplace && confined(job, context.workplace);
+  const { config, key, policy, signal, variant } = context;
+  const workplace = context.workplace && confine(job, context.workplace, context);
   const means = workplace ? (canWrite(workplace.permissions) ? "write" : "read") : "text";
   const pair = pairOf(job, config);
   const start = performance.now();
@@ -52,7 +53,7 @@ export async function runJob(job: Job, context: JobContext): Promise<JobRun> {
       `${job.agent} ${Math.round(elapsed() / 1000)}s: ${oneLine(withoutKey(message, key))}`,
     );
   const prompt = composeWorkerPrompt(job, means, variant);
-  const request = { pair, prompt, schema: replySchema(job), key, config, signal, progress };
+  const request = { pair, prompt, schema: replySchema(job), key, config, policy, signal, progress };
 
   progress(`started on ${pair.model}`);
   const heartbeat = setInterval(progress, HEARTBEAT_MS, "working");
@@ -74,9 +75,6 @@ export async function runJob(job: Job, context: JobContext): Promise<JobRun> {
 }
 
 const oneLine = (text: string): string => text.slice(0, MAX_PROGRESS_CHARS).replace(/\s+/g, " ");
-
-const confined = ({ agent }: Job, workplace: Workplace): Workplace =>
-  agent === "pro" ? workplace : { ...workplace, permissions: readOnly(workplace.permissions) };
 
 const call = async (
   request: CallRequest,

@@ -1,24 +1,24 @@
-import { configLayers } from "../codex/config-layers.ts";
 import { bareSettings, featuresOff } from "../codex/exec/bare-settings.ts";
 import type { Settings } from "../codex/settings-args.ts";
+import type { Pair } from "../domain/pairs.ts";
+import { KEY_VARIABLE } from "./key.ts";
+import type { CompanyPolicy } from "./policy/policy.ts";
 
-export interface Provider {
-  baseUrl: string;
-  /** The name of the variable that holds the key. */
-  keyVariable: string;
-}
+/** The name of a worker's provider and of its permission profile. */
+export const WORKER_ID = "tokenx_worker";
 
 const FEATURES_OFF =
   "sleep_tool view_image model_catalog_lookup incremental_tools unbounded_connection_retries";
 
-export const workerSettings = (provider: Provider, project: string): Settings => ({
-  ...bareSettings(configLayers(project)),
+export const workerSettings = (baseUrl: string, pair: Pair, policy: CompanyPolicy): Settings => ({
+  ...bareSettings(policy.machineLayers.map(({ config }) => config)),
   ...featuresOff(FEATURES_OFF),
-  model_provider: "tokenx_worker",
-  "model_providers.tokenx_worker": {
+  model_reasoning_effort: pair.effort,
+  model_provider: WORKER_ID,
+  [`model_providers.${WORKER_ID}`]: {
     name: "DeepSeek",
-    base_url: provider.baseUrl,
-    env_key: provider.keyVariable,
+    base_url: baseUrl,
+    env_key: KEY_VARIABLE,
     wire_api: "responses",
     request_max_retries: 1,
     stream_max_retries: 2,

@@ -5,6 +5,7 @@ import { requireWorkers } from "../admit.ts";
 import { AGENTS } from "../contract/job.ts";
 import { VARIANTS } from "../contract/prompt.ts";
 import { INTERRUPTED_EXIT_CODE, onInterrupt } from "../interrupt.ts";
+import { requireCompanyPolicy } from "../policy/policy.ts";
 import type { JobContext } from "../run.ts";
 import { sandboxFault } from "../sandbox/check.ts";
 import { printable } from "../view.ts";
@@ -37,6 +38,7 @@ export async function runEval(
   const flags = validate("The command", flagsSchema, input);
   if (flags.list) return list(flags);
   const key = requireWorkers(config);
+  const policy = await requireCompanyPolicy(config);
   const fault = sandboxFault();
   if (fault) throw new TokenXError("no_sandbox", `Workers cannot run commands here: ${fault}`);
 
@@ -46,7 +48,7 @@ export async function runEval(
   );
   const signal = onInterrupt();
   const { trials, error } = await runAll(plans, flags.jobs, (plan) =>
-    runTrial(plan, { config, store, key, signal }),
+    runTrial(plan, { config, store, key, policy, signal }),
   );
   const summaries = summarize(trials);
   const unscored = plans.length - trials.length;

@@ -36,7 +36,7 @@ export interface Trial extends Omit<TrialPlan, "task">, Waste {
 /** Runs one task in a throwaway project. Throws on a failure that is the service's, not the model's. */
 export async function runTrial(
   { task, ...plan }: TrialPlan,
-  context: Pick<JobContext, "config" | "store" | "key" | "signal">,
+  context: Pick<JobContext, "config" | "store" | "key" | "policy" | "signal">,
 ): Promise<Trial> {
   const project = makeProject(task);
   try {
@@ -51,7 +51,10 @@ export async function runTrial(
     const { result, outcome } = run;
     const tokens = outcome.usage.inputTokens + outcome.usage.outputTokens;
     return {
-      ...{ task: task.id, kind: task.kind, ...plan, status: result.status },
+      task: task.id,
+      kind: task.kind,
+      ...plan,
+      status: result.status,
       correct: isCorrect(task, run, project),
       converged: !("error" in result),
       tokens: tokens || null,

@@ -3,10 +3,11 @@ import { homedir } from "node:os";
 import { isAbsolute, relative, sep } from "node:path";
 import type { Settings } from "../../codex/settings-args.ts";
 import { TokenXError } from "../../domain/errors.ts";
+import { WORKER_ID } from "../settings.ts";
 import type { Access, Permissions } from "./permissions.ts";
 
 // Codex reads a path that holds one of these as a pattern, and has no way to escape them.
-const GLOB = /[*?[\]]/;
+export const GLOB = /[*?[\]]/;
 
 /** The permissions as a profile of Codex's, for a run in the project. */
 export function permissionSettings(
@@ -22,8 +23,8 @@ export function permissionSettings(
     else anywhere[GLOB.test(place) ? fromHome(place) : place] = access;
   }
   return {
-    default_permissions: "tokenx_worker",
-    "permissions.tokenx_worker": {
+    default_permissions: WORKER_ID,
+    [`permissions.${WORKER_ID}`]: {
       filesystem: { ...anywhere, ":workspace_roots": inProject },
       network: { enabled: network },
     },

@@ -24,14 +24,19 @@ tokenx_rules(tokenx_prefix, tokenx_network, lambda *args, **kwargs: None)
 const APPROVAL = /^prefix_rule\(pattern=\[(?:"(?:[^"\\]|\\.)*"(?:, )?)+\], decision="allow"\)$/;
 
 /**
- * Gives a worker's home what the user's and the project's rules forbid or would ask about, all as
- * forbidden. Returns each copy's original.
+ * Gives a worker's home what the company's, the user's and the project's rules forbid or would ask
+ * about, all as forbidden. Returns each copy's original.
  */
-export function copyForbiddingRules(home: string, project: string): Map<string, string> {
+export function copyForbiddingRules(
+  home: string,
+  project: string,
+  forbidden: string[][][],
+): Map<string, string> {
   const folder = join(home, "rules");
   const originals = new Map<string, string>();
   try {
     makePrivateDirectory(folder);
+    writeFileSync(join(folder, "company.rules"), forbidden.map(companyRule).join(""));
     for (const path of configFolders(project).flatMap(rulesFilesIn)) {
       const copy = join(folder, `${originals.size}-${basename(path)}`);
       writeFileSync(copy, forbiddingOnly(readTextFile(path, MAX_RULES_BYTES) ?? ""));
@@ -52,6 +57,9 @@ export function namingOriginals(error: string, originals: Map<string, string>): 
     .replaceAll(copy, () => path)
     .replace(/(?<=\.rules:|around line )\d+/g, (line) => String(Number(line) - 1));
 }
+
+const companyRule = (pattern: string[][]): string =>
+  `prefix_rule(${JSON.stringify(pattern)}, "forbidden", justification = "the company's policy forbids it")\n`;
 
 function rulesFilesIn(configFolder: string): string[] {
   const folder = join(configFolder, "rules");

@@ -21,8 +21,12 @@ export function runSandboxed(
       codexBinary(),
       ["sandbox", ...settings, "--", ...command],
       {
-        ...{ cwd, input, env: environmentFor(home) },
-        ...{ encoding: "utf8", timeout: TIMEOUT_MS, killSignal: "SIGKILL" },
+        cwd,
+        input,
+        env: environmentFor(home),
+        encoding: "utf8",
+        timeout: TIMEOUT_MS,
+        killSignal: "SIGKILL",
       },
     );
     return { status, errors: String(stderr ?? "") };

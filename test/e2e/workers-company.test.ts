@@ -9,8 +9,16 @@ import { succeeded, TOKENX } from "../support/world.ts";
 const companyWorld = (requirements, config) =>
   createWorkersWorld({ user: "managed", bundle: { requirements, config } });
 
-async function delegate(world) {
-  world.script.root = steps(mcp("delegate", { agent: "pro", policy: "FAST", task: "Tidy up." }));
+function setRequirements(world, requirements) {
+  world.account.bundle.requirements = requirements;
+  rmSync(join(world.codexHome, "cloud-config-bundle-cache.json"), { force: true });
+}
+
+async function delegate(world, beforeCall = () => {}) {
+  world.script.root = steps(() => {
+    beforeCall();
+    return mcp("delegate", { agent: "pro", policy: "FAST", task: "Tidy up." });
+  });
   succeeded(await world.codex(["exec", "Fix the typo in the README."]));
   return outputsOf(world, "root")[0];
 }
@@ -27,10 +35,11 @@ function workOnMachine(world, files) {
 }
 
 test("a company that allows only OpenAI has no job sent, by any way of starting one", async () => {
-  const world = await companyWorld('allowed_model_providers = ["openai"]');
+  const world = await companyWorld();
   world.deepseek.script = () => done();
   const said = [
-    await delegate(world),
+    // It arrives in mid-turn: a parent that starts under it does not reach the scripted server.
+    await delegate(world, () => setRequirements(world, 'allowed_model_providers = ["openai"]')),
     (await world.work("flash", "FAST")).stderr,
     (await world.work("flash", "FAST", ["--standalone", "Hello."])).stderr,
     (await world.tokenx(["eval", "--agent", "flash", "--repeats", "1"])).stderr,
@@ -70,8 +79,7 @@ prefix_rules = [
 
 test("a policy that cannot be read stops the job", async () => {
   const world = await createWorkersWorld({ user: "managed", install: false });
-  world.account.bundle.requirements = "allowed_model_providers = [";
-  rmSync(join(world.codexHome, "cloud-config-bundle-cache.json"), { force: true });
+  setRequirements(world, "allowed_model_providers = [");
   world.deepseek.script = () => done();
   expect((await world.work("flash", "FAST")).stderr).toContain("No job was run");
   expect(world.deepseek.requests).toHaveLength(0);

@@ -47,7 +47,7 @@ export async function runWork(
   const job = (standalone ? parseStandaloneJob : parseJob)(readFields(flags));
   const key = requireWorkers(config);
   refuseSecrets(job, key);
-  const policy = await requireCompanyPolicy(config);
+  const policy = await requireCompanyPolicy(config, { cwd: process.cwd(), flags: [] });
 
   const project = process.cwd();
   const workplace = standalone

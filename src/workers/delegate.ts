@@ -26,7 +26,7 @@ export async function delegate(
   const own = callerPermissions(meta, project);
   const why = job.agent === "pro" && canWrite(own) ? WHY_READ_ONLY[approvalOf(caller)] : undefined;
   const workplace = { project, permissions: why ? readOnly(own) : own };
-  const policy = await requireCompanyPolicy(config);
+  const policy = await requireCompanyPolicy(config, { cwd: project });
   confine(job, workplace, { config, policy });
   claimPlace(store, caller, config);
   const { result, means } = await runJob(job, {

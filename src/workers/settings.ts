@@ -11,7 +11,9 @@ const FEATURES_OFF =
   "sleep_tool view_image model_catalog_lookup incremental_tools unbounded_connection_retries";
 
 export const workerSettings = (baseUrl: string, pair: Pair, policy: CompanyPolicy): Settings => ({
-  ...bareSettings(policy.machineLayers.map(({ config }) => config)),
+  ...bareSettings(
+    policy.machineLayers.map(({ config }) => ({ mcp_servers: config.mcp_servers ?? {} })),
+  ),
   ...featuresOff(FEATURES_OFF),
   model_reasoning_effort: pair.effort,
   model_provider: WORKER_ID,

@@ -181,9 +181,13 @@ host_executable(name = "rm", paths = [])
 `,
   );
   world.write(".codex/rules/empty.rules", "");
+  world.write(
+    ".codex/rules/returns.rules",
+    '# Old line ends\rprefix_rule(["rmdir"], "forbidden")\r',
+  );
   world.write("keep", "x");
   world.write("sub/keep", "x");
-  const tries = ["rm keep", "ls && /bin/rm keep", "mv keep gone", "unlink keep"];
+  const tries = ["rm keep", "ls && /bin/rm keep", "mv keep gone", "unlink keep", "rmdir sub"];
   world.deepseek.script = steps(...[...tries, "cp keep copy"].map((cmd) => command(cmd)), done());
   const work = (mode, cwd) => world.work("pro", "FAST", ["--sandbox", mode, "Tidy up."], { cwd });
   const runs = [
@@ -195,10 +199,7 @@ host_executable(name = "rm", paths = [])
     await run();
     const { outputs } = world.deepseek.requests.at(-1);
     expect(outputs.map((text) => text.includes("rejected"))).toEqual([
-      true,
-      true,
-      true,
-      true,
+      ...tries.map(() => true),
       false,
     ]);
     expect(outputs[0]).toContain("trash");

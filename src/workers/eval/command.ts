@@ -38,7 +38,7 @@ export async function runEval(
   const flags = validate("The command", flagsSchema, input);
   if (flags.list) return list(flags);
   const key = requireWorkers(config);
-  const policy = await requireCompanyPolicy(config);
+  const policy = await requireCompanyPolicy(config, { cwd: process.cwd(), flags: [] });
   const fault = sandboxFault();
   if (fault) throw new TokenXError("no_sandbox", `Workers cannot run commands here: ${fault}`);
 

@@ -35,7 +35,10 @@ function refuseOverrides({ machineLayers, requirements }: CompanyPolicy, setting
     allow_login_shell: requirements.allowLoginShell,
     model_catalog_json: requirements.modelCatalogJson,
   };
-  const layers = machineLayers.filter((layer) => layer.outranksFlags).map(({ config }) => config);
+  // Of the layers, only managed_config.toml and its like outrank flags.
+  const layers = machineLayers
+    .filter(({ name }) => name.type.startsWith("legacyManaged"))
+    .map(({ config }) => config);
   for (const layer of [required, ...layers]) {
     const key = findOverride(layer, settings);
     refuseByPolicy(key && `fixes ${key}, which a worker must set itself`);

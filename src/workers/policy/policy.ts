@@ -1,4 +1,6 @@
-import { withAppServer } from "../../codex/app-server/process.ts";
+import { readCodexConfig } from "../../codex/config.ts";
+import type { Layer } from "../../codex/config-types.ts";
+import type { CodexRun } from "../../codex/run.ts";
 import type { Config } from "../../config/schema.ts";
 import { errorMessage, TokenXError } from "../../domain/errors.ts";
 import { type CloudLimits, readCloudLimits } from "./cloud.ts";
@@ -8,12 +10,15 @@ import { providerFault, type WorkerRequirements } from "./requirements.ts";
 export interface CompanyPolicy extends CloudLimits {
   requirements: WorkerRequirements;
   /** The layers that a worker's Codex loads despite its new home. */
-  machineLayers: { config: object; outranksFlags: boolean }[];
+  machineLayers: Layer[];
 }
 
 /** Asks the user's own Codex. Throws if the policy cannot be read, or allows no request to DeepSeek. */
-export async function requireCompanyPolicy({ workers }: Config): Promise<CompanyPolicy> {
-  const policy = await readPolicy().catch((error) => {
+export async function requireCompanyPolicy(
+  { workers }: Config,
+  run: CodexRun,
+): Promise<CompanyPolicy> {
+  const policy = await readPolicy(run).catch((error) => {
     const message = `No job was run: Codex's settings and requirements cannot be read. ${errorMessage(error)}`;
     throw new TokenXError("policy_unreadable", message);
   });
@@ -27,24 +32,15 @@ export function refuseByPolicy(fault: string | undefined): void {
   }
 }
 
-const readPolicy = (): Promise<CompanyPolicy> =>
-  withAppServer(async ({ request }) => {
-    const ask = request as (method: string, params?: object) => Promise<unknown>;
-    const { requirements } = (await ask("configRequirements/read")) as {
-      requirements: WorkerRequirements | null;
-    };
-    const { layers } = (await ask("config/read", { includeLayers: true })) as {
-      layers: { name: { type: string }; config: object }[];
-    };
-    const cloud = readCloudLimits();
-    if (!cloud && layers.some(({ name }) => name.type === "enterpriseManaged")) {
-      throw new Error("Codex has saved no copy of your company's command rules.");
-    }
-    return {
-      ...(cloud ?? { forbidden: [], hidden: [] }),
-      requirements: requirements ?? {},
-      machineLayers: layers
-        .filter(({ name }) => /^(system|mdm|legacyManaged)/.test(name.type))
-        .map(({ name, config }) => ({ config, outranksFlags: name.type.startsWith("legacy") })),
-    };
-  });
+async function readPolicy(run: CodexRun): Promise<CompanyPolicy> {
+  const { layers, requirements } = await readCodexConfig(run);
+  const cloud = readCloudLimits();
+  if (!cloud && layers.some(({ name }) => name.type === "enterpriseManaged")) {
+    throw new Error("Codex has saved no copy of your company's command rules.");
+  }
+  return {
+    ...(cloud ?? { forbidden: [], hidden: [] }),
+    requirements,
+    machineLayers: layers.filter(({ name }) => /^(system|mdm|legacyManaged)/.test(name.type)),
+  };
+}

@@ -1,18 +1,15 @@
+import type { Requirements } from "../../codex/config-types.ts";
 import { canWrite, type Permissions, type SandboxMode } from "../sandbox/permissions.ts";
 import { WORKER_ID } from "../settings.ts";
 
 /** The part of Codex's `configRequirements/read` that bears on a worker. */
-export interface WorkerRequirements {
+export interface WorkerRequirements extends Requirements {
   allowLocal?: boolean;
-  modelProvider?: string | null;
-  allowedModelProviders?: string[] | null;
-  modelProviders?: Record<string, { base_url?: string } | undefined> | null;
   enforceResidency?: string | null;
   application?: { network?: { enabled: boolean; domains: Record<string, string> } | null } | null;
   allowedSandboxModes?: string[] | null;
   allowedPermissionProfiles?: Record<string, boolean> | null;
   allowedApprovalPolicies?: unknown[] | null;
-  featureRequirements?: Record<string, boolean> | null;
   hooks?: Record<string, unknown> | null;
   network?: unknown;
   allowLoginShell?: boolean | null;

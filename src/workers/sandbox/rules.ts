@@ -1,8 +1,8 @@
 import { readdirSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { configFolders } from "../../codex/config-layers.ts";
+import { basename, dirname, join, resolve } from "node:path";
 import { errorMessage, TokenXError } from "../../domain/errors.ts";
 import { makePrivateDirectory, readTextFile } from "../../system/files.ts";
+import { codexHome } from "../../system/paths.ts";
 
 const MAX_RULES_BYTES = 8 * 1024 * 1024;
 
@@ -37,7 +37,7 @@ export function copyForbiddingRules(
   try {
     makePrivateDirectory(folder);
     writeFileSync(join(folder, "company.rules"), forbidden.map(companyRule).join(""));
-    for (const path of configFolders(project).flatMap(rulesFilesIn)) {
+    for (const path of ruleHolders(project).flatMap(rulesFilesIn)) {
       const copy = join(folder, `${originals.size}-${basename(path)}`);
       writeFileSync(copy, forbiddingOnly(readTextFile(path, MAX_RULES_BYTES) ?? ""));
       originals.set(copy, path);
@@ -61,6 +61,14 @@ export function namingOriginals(error: string, originals: Map<string, string>): 
 const companyRule = (pattern: string[][]): string =>
   `prefix_rule(${JSON.stringify(pattern)}, "forbidden", justification = "the company's policy forbids it")\n`;
 
+/** Trusted or not: a rule can only take from a worker. */
+const ruleHolders = (project: string): string[] => [
+  ...new Set([codexHome(), ...ancestors(resolve(project)).map((folder) => join(folder, ".codex"))]),
+];
+
+const ancestors = (folder: string): string[] =>
+  dirname(folder) === folder ? [folder] : [...ancestors(dirname(folder)), folder];
+
 function rulesFilesIn(configFolder: string): string[] {
   const folder = join(configFolder, "rules");
   try {
@@ -74,6 +82,6 @@ function rulesFilesIn(configFolder: string): string[] {
 }
 
 function forbiddingOnly(source: string): string {
-  const body = source.split(/\r?\n/).map((line) => (APPROVAL.test(line) ? "" : `    ${line}`));
+  const body = source.split(/\r\n?|\n/).map((line) => (APPROVAL.test(line) ? "" : `    ${line}`));
   return [HEAD, ...body, TAIL].join("\n");
 }

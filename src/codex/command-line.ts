@@ -40,7 +40,7 @@ const OPTIONS: NonNullable<ParseArgsConfig["options"]> = Object.fromEntries([
 ]);
 
 const SUBCOMMANDS: Record<string, string[]> = {
-  "": ["exec", "e", "resume", "fork"],
+  "": ["exec", "e", "resume", "fork", "review"],
   exec: ["resume", "fork", "review", "help"],
   e: ["resume", "fork", "review", "help"],
 };
@@ -48,8 +48,12 @@ const SUBCOMMANDS: Record<string, string[]> = {
 /** Reads Codex's command line as Codex does, and judges nothing: Codex reports what is wrong. */
 export function readCommandLine(args: string[]): CommandLine {
   const line: CommandLine = {
-    ...{ args, command: [], flags: [], operands: [] },
-    ...{ unknown: undefined, flagsEnd: args.length },
+    args,
+    command: [],
+    flags: [],
+    operands: [],
+    unknown: undefined,
+    flagsEnd: args.length,
   };
   const { tokens } = parseArgs({ args, options: OPTIONS, strict: false, tokens: true });
   let images: Word | undefined;

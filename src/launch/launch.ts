@@ -34,13 +34,17 @@ async function run(launcher: Launcher, args: string[]): Promise<Ending> {
   }
   const [command, subcommand] = line.command.map(({ value }) => value);
   if (subcommand === "help" || namesSubcommand(line)) return runPlain(args);
-  if (command !== "exec" && command !== "e") {
+  if (command !== "exec" && command !== "e" && command !== "review") {
     const { runInteractive } = await import("./ui/run.ts");
     return unless(unsupportedInUi(line), runInteractive);
   }
   const { runExec } = await import("./exec/run.ts");
-  return unless(unsupportedInExec(line), runExec);
+  return unless(unsupportedInExec(line), () => runExec(command === "review" ? asExec(line) : line));
 }
+
+/** `codex review` is `codex exec review` with fewer flags. */
+const asExec = ({ args, command }: CommandLine): CommandLine =>
+  readCommandLine(args.toSpliced(command[0]?.places[0] ?? 0, 0, "exec"));
 
 // A broken config must not keep Codex from starting; each turn's notice names the fault.
 function isEnabled(): boolean {

@@ -1,17 +1,18 @@
 import { completePair } from "../domain/catalog.ts";
-import type { Decision } from "../domain/decision.ts";
+import type { Decision, TurnRecord } from "../domain/decision.ts";
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { formatPair, type Pair, samePair } from "../domain/pairs.ts";
 import { reasonSentence } from "../domain/reasons.ts";
 import { isGuarded } from "../install/guard-status.ts";
-import type { Outcome } from "../router/decide.ts";
+import { type Fallbacks, fallbacksOf } from "../router/availability.ts";
 import type { Facts } from "../router/facts.ts";
 import { log } from "../system/log.ts";
 import { advertise } from "../turn/advertise.ts";
 import type { RoutingContext } from "../turn/context.ts";
 import { decidePrompt } from "../turn/decide.ts";
 import { gatherFacts, type KnownThread } from "../turn/gather.ts";
+import { toRecord } from "../turn/handover.ts";
 import { composeNotice, describePair, UNROUTED } from "../turn/notice.ts";
 
 /** The thread's size, and the pair and time of its last request. */
@@ -31,10 +32,12 @@ export interface LaunchedTurn extends Omit<KnownThread, "cache" | "guarded"> {
   signal?: AbortSignal;
 }
 
-export interface RoutedTurn extends Outcome {
+export interface RoutedTurn {
+  record: TurnRecord;
   /** The plan as the model should hear it. */
   advertisement: string | undefined;
   notice: string | undefined;
+  fallbacks: Fallbacks;
 }
 
 /** Decides a turn for a launcher, which then applies the pair and hands the outcome over. */
@@ -56,7 +59,12 @@ export async function routeTurn(context: RoutingContext, turn: LaunchedTurn): Pr
   const outcome = await decidePrompt(context, prompt, facts, signal);
   const { decision, plan, remarks } = outcome;
   const notice = composeNotice(headlineOf(decision, facts, announce), decision, remarks);
-  return { ...outcome, notice, advertisement: advertise(plan) };
+  return {
+    record: toRecord(outcome),
+    notice,
+    advertisement: advertise(plan),
+    fallbacks: fallbacksOf(decision, facts),
+  };
 }
 
 /** Stands for a review that has no instructions of its own. */

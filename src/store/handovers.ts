@@ -1,5 +1,6 @@
 import type { TurnRecord } from "../domain/decision.ts";
 import type { Store } from "./store.ts";
+import type { TurnRef } from "./turns.ts";
 
 // A launcher decides a turn before Codex has given the turn, or even the thread, an id. The decision
 // waits here under its owner, which is the thread's id or the launch's, until that turn takes it.
@@ -44,3 +45,16 @@ export function markStopped(store: Store, launchId: string): void {
 
 export const wasStopped = (store: Store, launchId: string): boolean =>
   !!store.get("SELECT 1 FROM handovers WHERE owner = ? AND stopped", store.key(launchId));
+
+/** Gives a turn's agents, and what it may still start, to the turn that goes on with its work. */
+export function handAgentsOn(store: Store, { sessionId, turnId }: TurnRef, nextId: string): void {
+  for (const table of ["decisions", "assignments"]) {
+    const values = [nextId, store.key(sessionId), turnId];
+    store.run(`UPDATE ${table} SET turn = ? WHERE session = ? AND turn = ?`, values);
+  }
+}
+
+/** Takes a turn whose pair never ran out of the ledger. */
+export function withdrawTurn(store: Store, { sessionId, turnId }: TurnRef): void {
+  store.run("DELETE FROM turns WHERE session = ? AND turn = ?", store.key(sessionId), turnId);
+}

@@ -6,14 +6,29 @@ import { NO_TURN, type TurnRef } from "../store/turns.ts";
 import { commit, commitCall } from "./commit.ts";
 import type { Context } from "./context.ts";
 
-/** Leaves a launcher's decision for the turn. `prompt` is the text that its prompt hook will get. */
-export function handOver(context: Context, owner: string, prompt: string, outcome: Outcome): void {
+/**
+ * Leaves a launcher's decision for the turn. `prompt` is the text that its prompt hook will get,
+ * or undefined for a review or a goal, whose decision no hook may take.
+ */
+export function handOver(
+  context: Context,
+  owner: string,
+  prompt: string | undefined,
+  record: TurnRecord,
+): void {
   const { store } = context;
+  const hash = prompt === undefined ? "" : fingerprint(store, prompt);
   store.transaction(() => {
     dropHandover(context, owner);
-    saveHandover(store, owner, { prompt: fingerprint(store, prompt), record: toRecord(outcome) });
+    saveHandover(store, owner, { prompt: hash, record });
   });
 }
+
+/** What may be stored of a decision: none of the text that is only said. */
+export const toRecord = ({ remarks, needsClassifier, plan, ...record }: Outcome): TurnRecord => ({
+  ...record,
+  plan: plan.map(({ objective, ...assignment }) => assignment),
+});
 
 /**
  * Commits the decision that waits under `owner` as this turn's, and says whether there was one.
@@ -50,8 +65,3 @@ export function dropHandover(context: Context, owner: string): void {
 
 // Codex joins and trims a prompt's parts in its own way, so white space does not count.
 const fingerprint = (store: Store, prompt: string): string => store.key(prompt.replace(/\s+/g, ""));
-
-const toRecord = ({ remarks, needsClassifier, plan, ...record }: Outcome): TurnRecord => ({
-  ...record,
-  plan: plan.map(({ objective, ...assignment }) => assignment),
-});

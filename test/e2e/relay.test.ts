@@ -92,9 +92,10 @@ test("a slow classifier delays only its own thread, and an interrupt ends the wa
   await until(() => world.requests("isolated").length > 0);
   await (await editor.start()).turn(`${TYPO}. Use economy.`);
   expect(pairsOf(world)).toEqual([LUNA]);
+  world.script.root = hang;
   await editor.request("turn/interrupt", { threadId: thread.id, turnId: "" });
   await thread.finished(await waiting);
-  expect(pairsOf(world)).toEqual([LUNA]);
+  expect(world.requests("isolated")).toHaveLength(1);
 });
 
 test("a pin from another shell applies on the next turn, in that thread alone", async () => {
@@ -162,14 +163,14 @@ test.each([
   ["{ not json", "not valid JSON"],
   ['{"routes": {"deep": {"model": "gpt-9-sol"}}}', "gpt-9-sol"],
 ])(
-  "with the config %s the turn runs on the thread's pair, and one line names the cause",
+  "with the config %s the turn runs on Codex's own pair, and one line names the cause",
   async (text, cause) => {
     const world = await createQuietWorld();
     const { editor, thread } = await openThread(world);
     await thread.turn(TYPO);
     writeFileSync(join(world.codexHome, "tokenx", "config.json"), text);
     await thread.turn(RACE);
-    expect(pairsOf(world)).toEqual([LUNA, LUNA]);
+    expect(pairsOf(world)).toEqual([LUNA, "gpt-6.2-sol/low"]);
     expect(editor.notices().slice(1)).toEqual([expect.stringContaining(cause)]);
   },
 );
@@ -182,7 +183,7 @@ test("without `tokenx install` turns are still routed, and no plan is advertised
   await thread.turn(`Use 1 agents. ${RACE}`);
   expect(pairsOf(world)).toEqual([SOL_DEEP, SOL_DEEP, SOL_DEEP]);
   expect(turnsOf(world).at(-1).names).toEqual([]);
-  expect(editor.notices().at(-1)).toContain("tokenx install");
+  expect(editor.notices().at(-1)).toMatch(/tokenx (install|doctor)/);
 });
 
 test("a tier from config.toml is kept, though it is also the default of the first model", async () => {

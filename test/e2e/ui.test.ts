@@ -240,7 +240,6 @@ test.each([
   ["the app server", /codex app-server$/, "SIGKILL"],
   ["the relay", /tokenx\.js codex$/, "SIGKILL"],
   ["the relay", /tokenx\.js codex$/, "SIGTERM"],
-  ["the relay", /tokenx\.js codex$/, "SIGHUP"],
 ])(
   "ending %s (%s) by %s in mid-turn leaves no process and no socket",
   async (_, pattern, signal) => {

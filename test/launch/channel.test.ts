@@ -1,23 +1,24 @@
-import { setImmediate as nextTick } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openChannel } from "../../src/launch/relay/channel.ts";
 import { splitLines } from "../../src/system/lines.ts";
 
-function open(requests = {}, notifications = {}) {
+function open(readers = {}) {
   const seen = { client: [], server: [], failures: [] };
   const channel = openChannel(
     {
       toClient: (line) => seen.client.push(`${line}`),
       toServer: (line) => seen.server.push(`${line}`),
     },
-    { requests, notifications, onArrival() {}, onFailure: (error) => seen.failures.push(error) },
+    {
+      notifications: new Set(["seen"]),
+      fromClient: (message) => channel.toServer(message),
+      fromServer: (message) => channel.toClient(message),
+      onFailure: (error) => seen.failures.push(error),
+      ...readers,
+    },
   );
-  return {
-    seen,
-    channel,
-    send: (message) => channel.fromClient(Buffer.from(JSON.stringify(message))),
-  };
+  return { seen, channel };
 }
 
 const message = fc.record(
@@ -34,48 +35,39 @@ const line = fc.oneof(
   message.map((value) => JSON.stringify(value, null, "\t")),
 );
 
-test("whatever no handler changes passes both ways as it came, in order", async () => {
-  await fc.assert(
-    fc.asyncProperty(fc.array(line), async (lines) => {
-      const { seen, channel } = open({ seen: async () => undefined }, { seen() {} });
+test("whatever no reader changes passes both ways as it came, in order", () => {
+  fc.assert(
+    fc.property(fc.array(line), (lines) => {
+      const { seen, channel } = open();
       for (const text of lines) {
         channel.fromClient(Buffer.from(text));
         channel.fromServer(Buffer.from(text));
       }
-      await channel.flushed();
       expect(seen).toEqual({ client: lines, server: lines, failures: [] });
     }),
   );
 });
 
-test("a slow handler holds back its own thread's messages, and no others", async () => {
-  let release = (_verdict) => {};
-  const slow = () =>
-    new Promise((resolve) => {
-      release = resolve;
-    });
-  const { seen, channel, send } = open({ slow });
-  send({ id: 1, method: "slow", params: { threadId: "a" } });
-  send({ id: 2, method: "other", params: { threadId: "a" } });
-  send({ id: 3, method: "other", params: { threadId: "b" } });
-  send({ id: 4, result: {} });
-  const ids = () => seen.server.map((text) => JSON.parse(text).id);
-  await expect.poll(ids).toEqual([3, 4]);
-  release({ params: { threadId: "a", model: "m" } });
-  await channel.flushed();
-  expect(ids()).toEqual([3, 4, 1, 2]);
-  expect(seen.server[2]).toBe('{"id":1,"method":"slow","params":{"threadId":"a","model":"m"}}');
+const fail = () => {
+  throw new Error("broken");
+};
+
+test("a reader that throws loses no message", () => {
+  const { seen, channel } = open({ fromClient: fail, fromServer: fail });
+  channel.fromClient(Buffer.from('{"id":1,"method":"seen"}'));
+  channel.fromServer(Buffer.from('{"method":"seen"}'));
+  expect([seen.server, seen.client, seen.failures].map(({ length }) => length)).toEqual([1, 1, 2]);
 });
 
-test("a handler that throws loses no message", async () => {
-  const fail = () => {
-    throw new Error("broken");
-  };
-  const { seen, channel, send } = open({ fail }, { fail });
-  send({ id: 1, method: "fail" });
-  channel.fromServer(Buffer.from('{"method":"fail"}'));
-  await nextTick();
-  expect([seen.server, seen.client, seen.failures].map(({ length }) => length)).toEqual([1, 1, 2]);
+test("a delta is never read, and under a restarted turn only its id changes", () => {
+  const { seen, channel } = open({ fromServer: fail });
+  const delta = (turnId) =>
+    JSON.stringify({ method: "delta", params: { turnId, delta: 'é "two"' } });
+  channel.renameTurn("thread", { real: "two", shown: "one" });
+  channel.fromServer(Buffer.from(delta("two")));
+  channel.renameTurn("thread", undefined);
+  channel.fromServer(Buffer.from(delta("two")));
+  expect([seen.client, seen.failures]).toEqual([[delta("one"), delta("two")], []]);
 });
 
 test("the reply to the relay's own request never reaches the client", async () => {

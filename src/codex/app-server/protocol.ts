@@ -1,13 +1,54 @@
 import type { Pair } from "../../domain/pairs.ts";
 
 // The parts of the app-server protocol that the relay reads or writes. All else passes unread.
+// test/codex/protocol.test.ts checks these types against the ones that Codex generates.
+
+/** The client's requests that the relay reads, or makes itself. */
+export interface ClientRequests {
+  initialize: InitializeParams;
+  "thread/start": OpenParams;
+  "thread/resume": OpenParams & ThreadParams;
+  "thread/fork": OpenParams & ThreadParams;
+  "thread/settings/update": ThreadParams & Settings;
+  "thread/goal/set": GoalParams;
+  "thread/unsubscribe": ThreadParams;
+  "thread/archive": ThreadParams;
+  "thread/queue/add": ThreadParams & Omit<QueuedPrompt, "id">;
+  "thread/queue/list": ThreadParams & { cursor?: string | null };
+  "thread/queue/update": ThreadParams & { queuedSubmissionId: string; input: UserInput[] };
+  "thread/queue/delete": ThreadParams & { queuedSubmissionId: string };
+  "thread/queue/reorder": ThreadParams & { queuedSubmissionIds: string[] };
+  "thread/queue/start": ThreadParams & { queuedSubmissionId?: string | null };
+  "turn/start": TurnParams;
+  "turn/steer": ThreadParams & { expectedTurnId: string };
+  "turn/interrupt": ThreadParams & { turnId: string };
+  "review/start": ReviewParams;
+}
+
+/** The server's notifications that the relay reads. Each also names its thread. */
+export interface ServerNotifications {
+  error: { error: TurnFailure; willRetry: boolean };
+  "hook/completed": { run: { entries: { text: string }[] } };
+  "item/started": { item: { type: string } };
+  "item/completed": { item: { type: string } };
+  "thread/closed": ThreadParams;
+  "thread/goal/cleared": ThreadParams;
+  "thread/goal/updated": { goal: { status: string } };
+  "thread/settings/updated": { threadSettings: Settings & { cwd: string; modelProvider: string } };
+  "thread/status/changed": { status: { type: string } };
+  "thread/tokenUsage/updated": {
+    tokenUsage: { last: { inputTokens: number; totalTokens: number } };
+  };
+  "turn/started": { turn: WireTurn };
+  "turn/completed": { turn: WireTurn };
+}
 
 export interface Message<Params = ThreadParams> {
   id?: number | string;
   method?: string;
-  params: Params;
+  params?: Params;
   result?: unknown;
-  error?: { message: string };
+  error?: { code?: number; message: string };
 }
 
 export interface ThreadParams {
@@ -37,13 +78,14 @@ export interface InitializeParams {
 /** `thread/start`, `thread/resume` and `thread/fork`. */
 export interface OpenParams {
   model?: string | null;
-  config?: { model?: string; model_reasoning_effort?: string } | null;
+  config?: Record<string, unknown> | null;
 }
 
 export interface OpenResult {
   thread: WireThread;
   model: string;
   modelProvider: string;
+  cwd: string;
   reasoningEffort?: string | null;
   serviceTier?: string | null;
 }
@@ -60,15 +102,51 @@ export interface Settings {
 }
 
 export interface TurnParams extends ThreadParams, Settings {
-  input: { type: string; text?: string }[];
+  input: UserInput[];
+  clientUserMessageId?: string | null;
+  responsesapiClientMetadata?: Record<string, string | undefined> | null;
+  serviceTierForTurn?: string | null;
   turnTrigger?: string | null;
   outputSchema?: unknown;
   toolOutput?: unknown;
-  additionalContext?: Record<string, { kind: string; value: string }> | null;
+  additionalContext?: Record<string, { kind: string; value: string } | undefined> | null;
+}
+
+export interface UserInput {
+  type: string;
+  text?: string;
+}
+
+export interface QueuedPrompt extends Pick<TurnParams, "input" | "responsesapiClientMetadata"> {
+  id: string;
+  clientUserMessageId: string;
+}
+
+export interface WireTurn {
+  id: string;
+  status: "inProgress" | "completed" | "interrupted" | "failed";
+  error?: TurnFailure | null;
+}
+
+/** Of `turn/start` and `review/start`. A goal's has neither field. */
+export interface StartResult {
+  turn?: WireTurn;
+  reviewThreadId?: string;
+}
+
+export interface QueuePage {
+  data: QueuedPrompt[];
+  nextCursor: string | null;
+}
+
+export interface TurnFailure {
+  message: string;
+  codexErrorInfo?: string | object | null;
 }
 
 export interface ReviewParams extends ThreadParams {
-  target: { instructions?: string };
+  target: { type: string; instructions?: string };
+  delivery?: string | null;
 }
 
 export interface GoalParams extends ThreadParams {
@@ -78,6 +156,9 @@ export interface GoalParams extends ThreadParams {
 
 export const UI_CLIENT = "codex-tui";
 
+/** A client moves a thread to this model while the plan's quota is spent, and back afterwards. */
+export const RESERVE_MODEL = "gpt-reserve";
+
 /** A child, or a thread that the client keeps for itself, as the UI does for titles. */
 export const isHiddenThread = ({ source, ...thread }: WireThread): boolean =>
   !!thread.parentThreadId ||
@@ -86,12 +167,17 @@ export const isHiddenThread = ({ source, ...thread }: WireThread): boolean =>
 
 /** The text of a turn that a person started. Editors name no trigger. */
 export function promptOf(turn: TurnParams): string | undefined {
-  const byUser = turn.turnTrigger ? turn.turnTrigger === "user" : !turn.outputSchema;
-  if (!byUser || turn.toolOutput || turn.input.length === 0) return undefined;
+  const { turnTrigger, outputSchema } = turn;
+  const byUser = turnTrigger ? ["user", "queue"].includes(turnTrigger) : !outputSchema;
+  if (!byUser) return undefined;
   // Few models take audio, and the user has picked one that does.
   if (turn.input.some(({ type }) => /audio$/i.test(type))) return undefined;
   return turn.input.flatMap(({ type, text }) => (type === "text" ? [text] : [])).join("\n");
 }
+
+/** A turn that only goes on with the one before it. */
+export const isContinuation = ({ input, toolOutput }: TurnParams): boolean =>
+  !!toolOutput || input.length === 0;
 
 /** The pair that a thread is on after these settings. An empty effort is the model's default. */
 export function pairAfter(before: Pair, { model, effort, collaborationMode }: Settings): Pair {
@@ -107,18 +193,13 @@ export function withPair<Params extends Settings>(params: Params, { model, effor
   return { ...params, model, effort, ...(mode && { collaborationMode: { ...mode, settings } }) };
 }
 
-interface WireTurn {
-  id: string;
-  status: "inProgress" | "failed";
-}
-
 export function wireTurn(id: string, status: WireTurn["status"], failure?: string): WireTurn {
   const error = failure === undefined ? null : { message: failure };
   const empty = { items: [], itemsView: "notLoaded", error };
   return { id, status, ...empty };
 }
 
-export const turnNotification = (threadId: string, turn: WireTurn): object => ({
+export const turnNotification = (threadId: string, turn: WireTurn): Message<object> => ({
   method: turn.status === "inProgress" ? "turn/started" : "turn/completed",
   params: { threadId, turn },
 });
@@ -130,10 +211,20 @@ export function noticeFor(client: string | undefined, threadId: string, text: st
   if (client !== UI_CLIENT) return { method: "warning", params: { threadId, message: text } };
   const now = Math.floor(Date.now() / 1000);
   const run = {
-    ...{ id: `tokenx:${++notices}`, eventName: "userPromptSubmit", handlerType: "command" },
-    ...{ executionMode: "sync", scope: "turn", source: "user", sourcePath: process.execPath },
-    ...{ displayOrder: 0, status: "completed", statusMessage: null },
-    ...{ startedAt: now, completedAt: now, durationMs: 0, entries: [{ kind: "warning", text }] },
+    id: `tokenx:${++notices}`,
+    eventName: "userPromptSubmit",
+    handlerType: "command",
+    executionMode: "sync",
+    scope: "turn",
+    source: "user",
+    sourcePath: process.execPath,
+    displayOrder: 0,
+    status: "completed",
+    statusMessage: null,
+    startedAt: now,
+    completedAt: now,
+    durationMs: 0,
+    entries: [{ kind: "warning", text }],
   };
   return { method: "hook/completed", params: { threadId, turnId: null, run } };
 }

@@ -52,17 +52,18 @@ export function promptOf({ argument, stdin }: ExecInput): string {
 }
 
 /** The prompt as Codex puts it together, and as its prompt hook gets it. */
-export function promptSent({ argument, stdin }: ExecInput, plan: string): string {
+export function promptSent({ argument, stdin }: ExecInput): string {
   const piped = stdin ? decodeText(stdin) : "";
-  if (!argument) return piped + plan;
-  return argument.value + plan + (piped.trim() ? `<stdin>${piped}</stdin>` : "");
+  if (!argument) return piped;
+  if (!piped.trim()) return argument.value;
+  return `${argument.value}\n\n<stdin>\n${piped.replace(/\n?$/, "\n")}</stdin>`;
 }
 
-/** Gives Codex what was read of stdin, then the addition or whatever was left unread. */
-export function feedStdin(child: Writable, read: Buffer, addition: string): void {
+/** Gives Codex what was read of stdin, then whatever was left unread. */
+export function feedStdin(child: Writable, read: Buffer): void {
   child.on("error", () => {}).write(read);
-  if (process.stdin.readableEnded) child.end(addition);
-  else process.stdin.pipe(child);
+  if (read.length > MAX_EVENT_BYTES && !process.stdin.readableEnded) process.stdin.pipe(child);
+  else child.end();
 }
 
 async function readUpTo(maxBytes: number): Promise<Buffer> {

@@ -36,14 +36,16 @@ export async function stopBackend(backend: Backend): Promise<void> {
 }
 
 /** Puts a router between the two. The backend is read no faster than the client reads. */
-export async function relay(backend: Backend, { send, sink }: Client): Promise<Router> {
+export async function relay(
+  backend: Backend,
+  { send, sink }: Client,
+  flags: string[],
+): Promise<Router> {
   const { createRouter } = await import("./router.ts");
-  const router = createRouter({
-    toClient: send,
-    toServer: (line) => writeLine(backend.stdin, line),
-  });
+  const toServer = (line: Line): void => writeLine(backend.stdin, line);
+  const router = createRouter({ toClient: send, toServer }, flags);
   const split = splitLines(router.fromServer);
-  sink.on("drain", () => backend.stdout.resume());
+  for (const event of ["drain", "close"]) sink.on(event, () => backend.stdout.resume());
   backend.stdout.on("data", (chunk) => {
     sink.cork();
     split(chunk);

@@ -1,5 +1,5 @@
 import type { Message } from "../../codex/app-server/protocol.ts";
-import { createRpcClient } from "../../codex/app-server/rpc.ts";
+import { createRpcClient, type RpcClient } from "../../codex/app-server/rpc.ts";
 import type { Line } from "../../system/lines.ts";
 
 export interface Ends {
@@ -7,117 +7,91 @@ export interface Ends {
   toServer(line: Line): void;
 }
 
-/** What becomes of a client's request. By default it goes on as the bytes that came. */
-export interface Verdict {
-  params?: object | undefined;
-  /** Sees the reply before the client does. */
-  onReply?: ((reply: Pick<Message, "result" | "error">) => void) | undefined;
-  /** The client has had its answer, so the server's goes no further than `onReply`. */
-  answered?: boolean;
-}
-
-// A table's handlers each know their own method's parameters, hence `never`.
-export interface Handlers {
-  requests: Record<
-    string,
-    (params: never, id: Message["id"]) => Verdict | undefined | Promise<Verdict | undefined>
-  >;
-  notifications: Record<string, (params: never) => void>;
-  /** Sees each request as it arrives, even one that must wait its turn. */
-  onArrival(request: Message): void;
+/** Each message that is read goes to one of these, which sends it on or not. */
+export interface Readers {
+  fromClient(message: Message): void;
+  fromServer(message: Message): void;
+  /** The server's other notifications are never parsed. */
+  notifications: ReadonlySet<string>;
   onFailure(error: unknown): void;
 }
 
-export interface Channel {
+export interface Channel extends Pick<RpcClient, "request"> {
   fromClient(line: Buffer): void;
   fromServer(line: Buffer): void;
-  /** A request of the relay's own, whose reply the client never sees. */
-  request<Result>(method: string, params: object): Promise<Result>;
-  /** Resolves once all that the client has sent is passed on. */
-  flushed(): Promise<void>;
+  /** A message that came through this channel leaves as the bytes that came. */
+  toClient(message: object): void;
+  toServer(message: object): void;
+  /** Shows the client one of a thread's turns under another id, or ends that. */
+  renameTurn(threadId: string, ids: { real: string; shown: string } | undefined): void;
 }
 
-const NOTIFICATION = /^\{"method":"([^"]+)"/;
-const HEAD_BYTES = 64;
-const OWN_ID = `tokenx-${process.pid}-`;
+/** A request of the server's has its id between the two. */
+const NOTIFICATION = /^\{"method":"([^"]+)","params"/;
+const HEAD_BYTES = 96;
+const RPC_ID = `tokenx-${process.pid}-`;
 
-/**
- * Carries messages both ways, in order. The one exception: while a handler waits on a model,
- * only later messages for the same thread wait with it.
- */
-export function openChannel({ toClient, toServer }: Ends, handlers: Handlers): Channel {
-  const requests = new Map(Object.entries(handlers.requests));
-  const notifications = new Map(Object.entries(handlers.notifications));
-  const watched = new Map<unknown, Verdict>();
-  const own = createRpcClient(toServer, undefined, OWN_ID);
-  const lanes = new Map<string, Promise<void>>();
-  let order = Promise.resolve();
+/** Turns lines into messages and back. `request` is for the relay's own questions. */
+export function openChannel(ends: Ends, readers: Readers): Channel {
+  const lines = new WeakMap<object, Buffer>();
+  const renames = new Map<string, { real: string; shown: string }>();
+  const rpc = createRpcClient(ends.toServer, undefined, RPC_ID);
+  const lineOf = (message: object): Line => lines.get(message) ?? JSON.stringify(message);
 
-  async function pass(line: Buffer, message: Message | undefined): Promise<void> {
-    let outgoing: Line = line;
+  function read(line: Buffer, reader: (message: Message) => void, pass: Ends["toClient"]): void {
+    const message = parse(line);
     try {
-      const verdict = await requests.get(message?.method ?? "")?.(
-        message?.params as never,
-        message?.id,
-      );
-      if (verdict?.onReply) watched.set(message?.id, verdict);
-      if (verdict?.params) outgoing = JSON.stringify({ ...message, params: verdict.params });
+      if (message) {
+        lines.set(message, line);
+        reader(message);
+      } else pass(line);
     } catch (error) {
-      handlers.onFailure(error);
+      readers.onFailure(error);
+      pass(line);
     }
-    toServer(outgoing);
   }
 
-  function admit(line: Buffer, message: Message | undefined): Promise<void> {
-    const lane = message?.params?.threadId;
-    if (!lane) return pass(line, message);
-    const passed = (lanes.get(lane) ?? Promise.resolve()).then(() => pass(line, message));
-    lanes.set(lane, passed);
-    void passed.then(() => lanes.get(lane) === passed && lanes.delete(lane));
-    // Work that needs no input or output is over before the event loop turns.
-    return Promise.race([passed, new Promise<void>((next) => setImmediate(next))]);
+  // Latin-1 keeps every byte. Within a text the quotes would be escaped, so only ids match.
+  function renamed(line: Line): Line {
+    let result = line;
+    for (const { real, shown } of renames.values()) {
+      if (!result.includes(`"${real}"`)) continue;
+      const text = Buffer.from(result).toString("latin1");
+      result = Buffer.from(text.replaceAll(`"${real}"`, `"${shown}"`), "latin1");
+    }
+    return result;
   }
 
-  function observe(message: Message): void {
-    if (message.method) {
-      notifications.get(message.method)?.(message.params as never);
-    } else {
-      const verdict = watched.get(message.id);
-      watched.delete(message.id);
-      verdict?.onReply?.(message);
-    }
+  function fromServer(message: Message): void {
+    if (message.method || !String(message.id).startsWith(RPC_ID)) readers.fromServer(message);
+    else rpc.receive(`${lineOf(message)}`);
   }
 
   return {
-    fromClient(line) {
-      const message = parse(line);
-      if (message) handlers.onArrival(message);
-      order = order.then(() => admit(line, message));
-    },
+    fromClient: (line) => read(line, readers.fromClient, ends.toServer),
     fromServer(line) {
       // Most of the stream is deltas, which go by on their first bytes alone.
       const method = NOTIFICATION.exec(line.toString("latin1", 0, HEAD_BYTES))?.[1];
-      const message = method && !notifications.has(method) ? undefined : parse(line);
-      if (!message?.method && String(message?.id).startsWith(OWN_ID)) return own.receive(`${line}`);
-      const answered = !message?.method && watched.get(message?.id)?.answered;
-      try {
-        if (message) observe(message);
-      } catch (error) {
-        handlers.onFailure(error);
-      }
-      if (!answered) toClient(line);
+      if (method && !readers.notifications.has(method)) ends.toClient(renamed(line));
+      else read(line, fromServer, ends.toClient);
     },
-    request: own.request,
-    async flushed() {
-      await order;
-      await Promise.all(lanes.values());
+    toClient(message) {
+      // A reply that lists the thread's turns has both ids, and they must stay apart.
+      const { method, result } = message as Message;
+      const namesTurn = method || (result as { turnId?: string } | undefined)?.turnId;
+      ends.toClient(namesTurn ? renamed(lineOf(message)) : lineOf(message));
     },
+    toServer: (message) => ends.toServer(lineOf(message)),
+    renameTurn: (threadId, ids) =>
+      void (ids ? renames.set(threadId, ids) : renames.delete(threadId)),
+    request: rpc.request,
   };
 }
 
 function parse(line: Buffer): Message | undefined {
   try {
-    return JSON.parse(line.toString()) ?? undefined;
+    const value = JSON.parse(line.toString());
+    return (typeof value === "object" && value) || undefined;
   } catch {
     return undefined;
   }

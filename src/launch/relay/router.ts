@@ -1,70 +1,131 @@
-import type { InitializeParams } from "../../codex/app-server/protocol.ts";
-import { noticeFor } from "../../codex/app-server/protocol.ts";
+import type {
+  InitializeParams,
+  Message,
+  OpenParams,
+  OpenResult,
+} from "../../codex/app-server/protocol.ts";
 import { errorCode } from "../../domain/errors.ts";
 import { log } from "../../system/log.ts";
-import { type Channel, type Ends, openChannel, type Verdict } from "./channel.ts";
-import { followPicks } from "./picks.ts";
-import { followStandIns, HURRY } from "./stand-in.ts";
-import { followThreads, type Session } from "./threads.ts";
-import { watchTiers } from "./tier.ts";
-import { routeRequests } from "./turns.ts";
+import { type Channel, type Ends, openChannel } from "./channel.ts";
+import { onOpened } from "./open.ts";
+import type { Session } from "./session.ts";
+import { READ_NOTIFICATIONS } from "./thread/machine.ts";
+import type { Request } from "./thread/state.ts";
 
 export interface Router extends Pick<Channel, "fromClient" | "fromServer"> {
   /** The latest thread that can be resumed. */
   lastThread(): string | undefined;
-  /** Gives up any decision in progress, and passes on all that is waiting. */
+  /** The client has gone. Resolves once all that it sent is passed on. */
   close(): Promise<void>;
+  /** Closes, and resolves once no turn is running. What Codex asks meanwhile is refused. */
+  finishTurns(): Promise<void>;
+  /** Codex has gone, so no reply will come. Resolves once the classifier's call has ended. */
+  abandon(): Promise<unknown>;
 }
 
-/** Routes the turns of one client's connection. Whatever fails here, its messages still pass. */
-export function createRouter(ends: Ends): Router {
-  const request: Channel["request"] = (method, params) => channel.request(method, params);
-  const session: Session = {
-    threads: new Map(),
-    tiers: watchTiers(request),
-    request,
-    send: (message) => ends.toClient(JSON.stringify(message)),
-    tell({ id }, text) {
-      if (text) session.send(noticeFor(session.client, id, text));
-    },
-  };
+const OPENING = ["thread/start", "thread/resume", "thread/fork"];
 
-  // Setting a thread's pair and advertising a plan are both in the experimental protocol.
-  const initialize = (params: InitializeParams): Verdict => {
-    session.client = params.clientInfo?.name;
-    if (params.capabilities?.experimentalApi) return {};
-    return {
-      params: { ...params, capabilities: { ...params.capabilities, experimentalApi: true } },
-    };
-  };
+/**
+ * Gives each message of one client's connection to its thread's machine, or else passes it on.
+ * `flags` are the launcher's that change Codex's settings.
+ */
+export function createRouter(ends: Ends, flags: string[]): Router {
+  const opening = new Map<Message["id"], OpenParams>();
+  const openQuestions = new Set<Message["id"]>();
+  const checks = new Set<() => void>();
+  let isUnattended = false;
 
   const channel = openChannel(ends, {
-    requests: {
-      initialize,
-      ...followPicks(session),
-      ...routeRequests(session),
-      ...followStandIns(session),
-    },
-    notifications: followThreads(session),
-    onArrival({ method, params }) {
-      const thread =
-        method === "turn/interrupt" ? session.threads.get(params?.threadId) : undefined;
-      thread?.deciding?.abort(thread.standIn && HURRY);
-    },
+    notifications: READ_NOTIFICATIONS,
+    fromClient,
+    fromServer,
     onFailure: (error) => void log("relay-failed", { code: errorCode(error) }),
   });
+  const session: Session = {
+    channel,
+    flags,
+    threads: new Map(),
+    repliesTo: new Map(),
+    onChange() {
+      for (const check of checks) check();
+    },
+  };
+  const threads = () => [...session.threads.values()];
+  const threadOf = ({ params }: Message) => session.threads.get(params?.threadId ?? "");
+
+  function fromClient(message: Message): void {
+    const { id, method, params } = message;
+    if (!method) openQuestions.delete(id);
+    else if (OPENING.includes(method)) opening.set(id, (params ?? {}) as OpenParams);
+    const thread = method && id !== undefined ? threadOf(message) : undefined;
+    if (thread) thread.dispatch({ type: "request", message: message as Request });
+    else channel.toServer(method === "initialize" ? initialize(message) : message);
+  }
+
+  function fromServer(message: Message): void {
+    const { id, method, result } = message;
+    if (method && id !== undefined) {
+      openQuestions.add(id);
+      if (isUnattended) refuseQuestions();
+      else channel.toClient(message);
+      return;
+    }
+    const opened = opening.get(id);
+    if (opening.delete(id) && opened && result) onOpened(session, opened, result as OpenResult);
+    const thread = method ? threadOf(message) : session.repliesTo.get(id);
+    session.repliesTo.delete(id);
+    if (method && thread) thread.dispatch({ type: "notification", message, at: Date.now() });
+    else if (thread) thread.dispatch({ type: "reply", message });
+    else channel.toClient(message);
+  }
+
+  // Setting a thread's pair and advertising a plan are both in the experimental protocol.
+  function initialize(message: Message): object {
+    const params = message.params as InitializeParams | undefined;
+    session.client = params?.clientInfo?.name;
+    if (!params || params.capabilities?.experimentalApi) return message;
+    const capabilities = { ...params.capabilities, experimentalApi: true };
+    return { ...message, params: { ...params, capabilities } };
+  }
+
+  // An approval that nobody can give would keep the turn, and so the relay, waiting for ever.
+  function refuseQuestions(): void {
+    const error = { code: -32000, message: "The user's terminal has closed." };
+    for (const id of openQuestions) channel.toServer({ id, error });
+    openQuestions.clear();
+  }
+
+  async function closeUntil(waitsForTurns: boolean): Promise<void> {
+    await abandon();
+    await new Promise<void>((resolve) => {
+      const check = (): void => {
+        const busy = threads().some(
+          ({ state: { phase, waiting, turn } }) =>
+            phase.name !== "passing" || waiting.length > 0 || (waitsForTurns && turn),
+        );
+        if (!busy && checks.delete(check)) resolve();
+      };
+      checks.add(check);
+      check();
+    });
+    await abandon();
+  }
+
+  function abandon(): Promise<unknown> {
+    for (const thread of threads()) thread.dispatch({ type: "closing" });
+    return Promise.all(threads().map((thread) => thread.inOrder(() => {})));
+  }
 
   return {
     fromClient: channel.fromClient,
     fromServer: channel.fromServer,
     lastThread: () => session.lastThread,
-    close() {
-      for (const { deciding, standIn } of session.threads.values()) {
-        deciding?.abort();
-        // No reply may come now, and nothing must wait for one.
-        standIn?.realId.resolve(undefined);
-      }
-      return channel.flushed();
+    abandon,
+    close: () => closeUntil(false),
+    finishTurns() {
+      isUnattended = true;
+      refuseQuestions();
+      return closeUntil(true);
     },
   };
 }

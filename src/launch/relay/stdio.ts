@@ -1,16 +1,21 @@
 import { finished } from "node:stream/promises";
 import type { CommandLine } from "../../codex/command-line.ts";
+import { settingFlags } from "../../codex/run.ts";
 import { splitLines, writeLine } from "../../system/lines.ts";
 import { attend, type Ending } from "../foreground.ts";
 import { relay, startBackend, stopBackend } from "./backend.ts";
 
 /** `tokenx app-server`: the relay for a client that speaks JSON lines on stdio. */
-export async function serveStdio({ args }: CommandLine): Promise<Ending> {
+export async function serveStdio(line: CommandLine): Promise<Ending> {
   const { stdin, stdout, stderr } = process;
-  const backend = startBackend(args);
+  const backend = startBackend(line.args);
   backend.stderr.pipe(stderr);
   const ended = attend(backend);
-  const router = await relay(backend, { sink: stdout, send: (line) => writeLine(stdout, line) });
+  const router = await relay(
+    backend,
+    { sink: stdout, send: (text) => writeLine(stdout, text) },
+    settingFlags(line),
+  );
   const drained = finished(backend.stdout).catch(() => {});
 
   let unfinished = false;
@@ -27,7 +32,7 @@ export async function serveStdio({ args }: CommandLine): Promise<Ending> {
   stdout.on("error", () => void stopBackend(backend));
 
   const ending = await ended;
-  await Promise.all([router.close(), drained]);
+  await Promise.all([router.abandon(), drained]);
   await new Promise((flushed) => stdout.write("", flushed));
   return ending;
 }

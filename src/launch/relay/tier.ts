@@ -1,42 +1,26 @@
 import { type Catalog, findModel } from "../../domain/catalog.ts";
 import type { Decision } from "../../domain/decision.ts";
-import type { Channel } from "./channel.ts";
-
-export interface Tiers {
-  /** The user has set the tier, as with /fast. */
-  chosen(): void;
-  /** The tier to send in place of `tier`, for a thread that is now on `model`; or else undefined. */
-  correct(
-    tier: string | undefined,
-    model: string,
-    catalog: Catalog,
-    decision: Decision,
-  ): Promise<string | undefined>;
-}
+import type { Session } from "./session.ts";
+import type { ThreadState } from "./thread/state.ts";
 
 const STANDARD = "default";
 
 /**
  * A UI that starts on a model with a fast default tier sends that tier ever after, on any model,
- * at twice the price. This tells such a tier from one that the user asked for.
+ * at twice the price. This gives the tier to send in its place, unless the user asked for it.
  */
-export function watchTiers(request: Channel["request"]): Tiers {
-  let origin: "user" | "model" | undefined;
-  const isConfigured = async (): Promise<boolean> => {
-    const { config } = await request<{ config: { service_tier?: string } }>("config/read", {});
-    return !!config.service_tier && config.service_tier !== STANDARD;
-  };
-  return {
-    chosen() {
-      origin = "user";
-    },
-    async correct(tier, model, catalog, decision) {
-      if (!tier || tier === STANDARD) return undefined;
-      const isDefaultOf = (slug: string): boolean =>
-        findModel(catalog, slug)?.defaultServiceTier === tier;
-      origin ??= isDefaultOf(model) && !(await isConfigured()) ? "model" : "user";
-      const asInCodex = decision.method === "hold" && isDefaultOf(decision.pair.model);
-      return origin === "user" || asInCodex ? undefined : STANDARD;
-    },
-  };
+export function correctTier(
+  session: Session,
+  { tier, pair }: ThreadState,
+  decision: Decision,
+  configuredTier: string | undefined,
+  catalog: Catalog,
+): string | undefined {
+  if (!tier || tier === STANDARD) return undefined;
+  const isDefaultOf = (slug: string): boolean =>
+    findModel(catalog, slug)?.defaultServiceTier === tier;
+  const isConfigured = !!configuredTier && configuredTier !== STANDARD;
+  session.tierOrigin ??= isDefaultOf(pair.model) && !isConfigured ? "model" : "user";
+  const asInCodex = decision.method === "hold" && isDefaultOf(decision.pair.model);
+  return session.tierOrigin === "user" || asInCodex ? undefined : STANDARD;
 }

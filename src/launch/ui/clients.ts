@@ -1,5 +1,8 @@
+import { once } from "node:events";
 import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
+import { type CommandLine, serverArgs } from "../../codex/command-line.ts";
+import { settingFlags } from "../../codex/run.ts";
 import type { Line } from "../../system/lines.ts";
 import { type Backend, relay, startBackend, stopBackend } from "../relay/backend.ts";
 import type { Router } from "../relay/router.ts";
@@ -10,11 +13,14 @@ export interface Clients {
   failure: Promise<string>;
   /** The latest thread that can be resumed. */
   lastThread(): string | undefined;
+  /** Resolves once no turn is running, or its backend has stopped. */
+  finishTurns(): Promise<unknown>;
   close(): Promise<void>;
 }
 
 interface Seat {
   backend: Backend;
+  exited: Promise<unknown>;
   router?: Router;
   closing?: Promise<void>;
 }
@@ -22,7 +28,7 @@ interface Seat {
 const MAX_LAST_WORDS = 2_000;
 
 /** Gives each connection a backend of its own: the UI's thread picker opens a second one. */
-export function serveClients(args: string[], cwd: string): Clients {
+export function serveClients(line: CommandLine, cwd: string): Clients {
   const seats: Seat[] = [];
   let fail: (cause: string) => void;
   const failure = new Promise<string>((resolve) => {
@@ -31,7 +37,8 @@ export function serveClients(args: string[], cwd: string): Clients {
 
   const open = (): Seat => {
     // Outside the terminal's process group, as Codex's daemon is.
-    const seat: Seat = { backend: startBackend(args, { cwd, detached: true }) };
+    const backend = startBackend(serverArgs(line), { cwd, detached: true });
+    const seat: Seat = { backend, exited: once(backend, "exit").catch(() => {}) };
     let lastWords = "";
     seat.backend.stderr.on("data", (chunk) => {
       lastWords = (lastWords + chunk).slice(-MAX_LAST_WORDS);
@@ -41,8 +48,11 @@ export function serveClients(args: string[], cwd: string): Clients {
     seats.push(seat);
     return seat;
   };
+  const finish = ({ router, exited }: Seat): Promise<unknown> =>
+    Promise.race([router?.finishTurns(), exited]);
   const close = (seat: Seat): Promise<void> => {
-    seat.closing ??= Promise.resolve(seat.router?.close()).then(() => stopBackend(seat.backend));
+    const { router, backend, exited } = seat;
+    seat.closing ??= Promise.race([router?.close(), exited]).then(() => stopBackend(backend));
     return seat.closing;
   };
 
@@ -53,12 +63,14 @@ export function serveClients(args: string[], cwd: string): Clients {
     async accept(socket, stream) {
       const seat = spare ?? open();
       spare = undefined;
-      const send = (line: Line): void => socket.send(line, { binary: false });
-      socket.on("close", () => close(seat)).on("error", () => close(seat));
-      seat.router = await relay(seat.backend, { send, sink: stream });
+      const send = (text: Line): void => socket.send(text, { binary: false });
+      // Only the launcher knows whether the user quit or the terminal hung up, so it ends a turn.
+      socket.on("close", () => finish(seat).then(() => close(seat))).on("error", () => {});
+      seat.router = await relay(seat.backend, { send, sink: stream }, settingFlags(line));
       socket.on("message", seat.router.fromClient);
     },
     lastThread: () => seats.map(({ router }) => router?.lastThread()).findLast(Boolean),
+    finishTurns: () => Promise.all(seats.map(finish)),
     async close() {
       await Promise.all(seats.map(close));
     },

@@ -3,24 +3,19 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { findThread } from "../../codex/app-server/find-thread.ts";
 import { codexBinary } from "../../codex/binary.ts";
-import {
-  type CommandLine,
-  findFlag,
-  flagsNamed,
-  respell,
-  serverArgs,
-} from "../../codex/command-line.ts";
+import { type CommandLine, findFlag, flagsNamed, respell } from "../../codex/command-line.ts";
 import { errorCode } from "../../domain/errors.ts";
 import {
   attend,
   cannotHonour,
   type Ending,
   fallBack,
+  onEndingSignal,
   runPlain,
   tell,
   watchOver,
 } from "../foreground.ts";
-import { serveClients } from "./clients.ts";
+import { type Clients, serveClients } from "./clients.ts";
 import { listenPrivately } from "./socket.ts";
 
 /** Leaves the alternate screen and the UI's input modes. */
@@ -34,7 +29,7 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
   const obstacle = await findObstacle(line, folder);
   if (obstacle) return fallBack(line.args, obstacle);
 
-  const clients = serveClients(serverArgs(line), folder);
+  const clients = serveClients(line, folder);
   const listener = await listenPrivately(clients.accept).catch(errorCode);
   if (typeof listener === "string") {
     await clients.close();
@@ -49,8 +44,16 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
     failure = cause;
     ui.kill();
   });
+  // This also outlasts the second hang-up that a shell sends to its jobs.
+  let hungUp = false;
+  const onHangUp = (): void => {
+    hungUp = true;
+  };
+  process.on("SIGHUP", onHangUp);
   try {
     const ending = await attend(ui);
+    // Under plain Codex the daemon would finish the turn.
+    if (hungUp || ending === "SIGHUP") return await finishTurns(clients);
     if (typeof ending === "string" && process.stdout.isTTY) resetTerminal();
     if (failure !== undefined) tell(`TokenX: Codex's app server stopped. ${failure}`.trim());
     const threadId = clients.lastThread();
@@ -62,7 +65,17 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
     listener.close();
     dismissWatcher();
     await clients.close();
+    process.off("SIGHUP", onHangUp);
   }
+}
+
+/** Any other ending signal stops the wait. */
+function finishTurns(clients: Clients): Promise<Ending> {
+  let release: () => void;
+  return new Promise<Ending>((resolve) => {
+    release = onEndingSignal((signal) => signal === "SIGHUP" || resolve(signal));
+    void clients.finishTurns().then(() => resolve("SIGHUP"));
+  }).finally(() => release());
 }
 
 // A UI that is killed cannot do this itself.

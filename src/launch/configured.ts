@@ -1,0 +1,19 @@
+import type { CodexSettings } from "../codex/config.ts";
+import type { Catalog } from "../domain/catalog.ts";
+import type { ModelChoice, Pair } from "../domain/pairs.ts";
+import type { ThreadFacts } from "../router/facts.ts";
+
+/** The pair of a new thread for which nobody names one. Codex lists its default model first. */
+export const configuredPair = ({ pair }: CodexSettings, catalog: Catalog): Pair => ({
+  model: pair.model ?? catalog.find(({ listed }) => listed)?.slug ?? "",
+  effort: pair.effort ?? "",
+});
+
+/** What the user's Codex config sets for this kind of work. */
+export const setForKind = (
+  { reviewModel, planEffort }: CodexSettings,
+  kind: ThreadFacts["kind"],
+): Partial<ModelChoice> => ({
+  model: kind === "review" ? reviewModel : undefined,
+  effort: kind === "plan" ? planEffort : undefined,
+});

@@ -1,0 +1,94 @@
+import { type IOType, spawn } from "node:child_process";
+import { once } from "node:events";
+import { codexBinary } from "../../codex/binary.ts";
+import type { TurnRecord } from "../../domain/decision.ts";
+import { errorCode } from "../../domain/errors.ts";
+import { readHandover, withdrawTurn } from "../../store/handovers.ts";
+import { latestTurns } from "../../store/turns.ts";
+import { log } from "../../system/log.ts";
+import { handOver } from "../../turn/handover.ts";
+import { attend, type Ending, tell, watchOver } from "../foreground.ts";
+import { decisionAfter, pauseForADay, type Refusal, recoveryFrom } from "../refusal.ts";
+import { argsFor, continuation, type ExecCommand } from "./command.ts";
+import { feedStdin } from "./input.ts";
+import { readOutput, type Seen } from "./output.ts";
+import type { RoutedRun } from "./route.ts";
+
+/** Runs the turn on its pair, and goes on with another if the provider refuses that one. */
+export async function runAttempts(
+  first: ExecCommand,
+  routed: RoutedRun,
+  launchId: string,
+): Promise<Ending> {
+  const { context } = routed;
+  let { record, fallbacks } = routed;
+  let command = first;
+  const refusals: Refusal[] = [];
+  const pause = (): void => quietly(() => pauseForADay(context, refusals.splice(0)));
+  // With nowhere to fall back to, Codex keeps the user's own streams.
+  const output = (fallbacks.pair ?? fallbacks.switch) && readOutput(first.line);
+  for (;;) {
+    const { pair } = record.decision;
+    const args = argsFor(command.line, pair, output?.flags ?? []);
+    const { codex, ended } = startCodex(args, command.stdin, launchId, output?.stdio);
+    const seen = output?.follow(codex, pause);
+    const ending = await ended;
+    if (ending === 0) pause();
+    const recovery =
+      ending === 1 && !codex.killed && seen?.failure !== undefined
+        ? recoveryFrom({ message: seen.failure }, { pair, fallbacks, answered: seen.answered })
+        : undefined;
+    const next = recovery && seen && continuation(first, seen);
+    if (!recovery || !seen || !next) {
+      output?.flush();
+      return ending;
+    }
+    tell(recovery.notice);
+    refusals.push(recovery.refusal);
+    const decision = decisionAfter(record.decision, recovery);
+    [command, fallbacks] = [next, recovery.fallbacks];
+    record = { ...record, decision };
+    quietly(() => handOverAgain(routed, launchId, next.prompt, record, seen));
+  }
+}
+
+/** `ended` waits for its output too. */
+export function startCodex(
+  args: string[],
+  stdin: Buffer | undefined,
+  launchId: string,
+  output: IOType[] = ["inherit", "inherit"],
+) {
+  const codex = spawn(codexBinary(), args, {
+    stdio: [stdin ? "pipe" : "inherit", ...output],
+    env: { ...process.env, TOKENX_LAUNCH: launchId },
+  });
+  if (codex.stdin && stdin) feedStdin(codex.stdin, stdin);
+  const ended = Promise.all([attend(codex), once(codex, "close")]).finally(watchOver(codex));
+  return { codex, ended: ended.then(([ending]) => ending) };
+}
+
+/** The end of the first process has removed the turn's plan and allowance. */
+function handOverAgain(
+  { context }: RoutedRun,
+  launchId: string,
+  prompt: string,
+  record: TurnRecord,
+  { threadId: sessionId = "", answered }: Seen,
+): void {
+  const { store } = context;
+  const [refused] = readHandover(store, launchId) ? [] : latestTurns(store, sessionId, 1);
+  if (refused && !answered) withdrawTurn(store, { sessionId, turnId: refused.turnId });
+  // Agents that may have started already must not start twice.
+  const plan = answered ? [] : record.plan;
+  handOver(context, launchId, prompt, { ...record, plan, call: undefined });
+}
+
+/** The user's turn goes on even if the store fails now. */
+export function quietly(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    void log("launcher-failed", { code: errorCode(error) });
+  }
+}

@@ -1,0 +1,75 @@
+import { resolve } from "node:path";
+import { findThread } from "../../codex/app-server/find-thread.ts";
+import { type CommandLine, findFlag } from "../../codex/command-line.ts";
+import { codexSettings } from "../../codex/config.ts";
+import { settingFlags } from "../../codex/run.ts";
+import { requirePair } from "../../domain/catalog.ts";
+import { inheritPin, readChoices } from "../../store/choices.ts";
+import { forModel, openContext, type RoutingContext } from "../../turn/context.ts";
+import { readCarried } from "../../usage/read-gauges.ts";
+import { configuredPair, setForKind } from "../configured.ts";
+import { type RoutedTurn, routeTurn } from "../route-turn.ts";
+import { type ExecInput, promptOf } from "./input.ts";
+import { pickedPair, profilePicks } from "./settings.ts";
+
+export interface RoutedRun extends RoutedTurn {
+  /** The thread's id where it is resumed, or else the launch's. */
+  sessionId: string;
+  context: RoutingContext;
+}
+
+/** Decides a run. Undefined when it is left alone. */
+export async function routeRun(
+  line: CommandLine,
+  input: ExecInput,
+  launchId: string,
+  signal: AbortSignal,
+): Promise<RoutedRun | undefined> {
+  const prompt = promptOf(input);
+  if (!prompt.trim()) return undefined;
+  const { kind, threadName } = input;
+  const folder = resolve(findFlag(line, "cd")?.value ?? ".");
+  const query = { name: threadName, folder: findFlag(line, "all") ? undefined : folder };
+  const opened = await openContext({ cwd: folder, flags: settingFlags(line) });
+  const [earlier, settings, byProfile] = await Promise.all([
+    kind === "resume" || kind === "fork" ? findThread(line, query) : undefined,
+    codexSettings(opened),
+    profilePicks(line, opened.run),
+  ]);
+  const sessionId = kind === "resume" && earlier ? earlier.id : launchId;
+  const picked = pickedPair(line);
+  const work = kind === "review" ? "review" : "prompt";
+  const set = setForKind(settings, work);
+  const run = { ...opened.run, provider: settings.provider };
+  const model = set.model ?? picked.model ?? settings.pair.model;
+  const context = await forModel({ ...opened, run }, model ?? "");
+  if (!context) return undefined;
+  if (kind === "fork" && earlier) inheritPin(context.store, earlier.id, launchId);
+  // Even a resumed thread would run on the configured pair, not on its last one.
+  const configured = configuredPair(settings, context.catalog);
+  const usual = { model: model ?? configured.model, effort: picked.effort ?? configured.effort };
+  const last = earlier?.model
+    ? { model: earlier.model, effort: earlier.reasoningEffort ?? "" }
+    : undefined;
+  const isPicked = byProfile || !!(picked.model ?? picked.effort);
+  const routed = await routeTurn(context, {
+    sessionId,
+    prompt,
+    signal,
+    announce: true,
+    kind: work,
+    setForKind: set,
+    mayClassify: kind !== "review",
+    // A mistyped effort is Codex's to refuse, and must not stay with the thread.
+    picked: isPicked
+      ? requirePair(context.catalog, { ...usual, effort: usual.effort || undefined })
+      : undefined,
+    current: (!isPicked && last) || usual,
+    usual,
+    last: last && { pair: last, ...readCarried(earlier?.path) },
+  });
+  // A fork has no id yet, so the pin that it inherits goes with the decision.
+  const inherited = kind === "fork" ? readChoices(context.store, launchId) : {};
+  const record = { ...routed.record, choices: { ...inherited, ...routed.record.choices } };
+  return { ...routed, record, sessionId, context };
+}

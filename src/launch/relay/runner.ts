@@ -1,0 +1,126 @@
+import { randomUUID } from "node:crypto";
+import { noticeFor } from "../../codex/app-server/protocol.ts";
+import { errorCode, errorMessage } from "../../domain/errors.ts";
+import { readAllowance } from "../../store/allowances.ts";
+import { changeChoices } from "../../store/choices.ts";
+import { handAgentsOn, withdrawTurn } from "../../store/handovers.ts";
+import { latestTurns, recordTurn } from "../../store/turns.ts";
+import { log } from "../../system/log.ts";
+import { type Context, openContext } from "../../turn/context.ts";
+import { dropHandover, takeHandover } from "../../turn/handover.ts";
+import { decisionAfter, pauseForADay } from "../refusal.ts";
+import { holdPair } from "./holds.ts";
+import { answerQuestion } from "./routing.ts";
+import type { Session, ThreadRunner } from "./session.ts";
+import { advance } from "./thread/machine.ts";
+import type { ThreadAction, ThreadEvent, ThreadState } from "./thread/state.ts";
+
+/** A decision that takes longer than this is waiting for a model. */
+const PATIENCE_MS = 150;
+/** A slow prompt hook must not keep Esc waiting. */
+const MAX_RECORDING_MS = 2_000;
+
+export function runThread(session: Session, state: ThreadState): ThreadRunner {
+  const { channel } = session;
+  const { id } = state;
+  let earlierWork: Promise<unknown> = Promise.resolve();
+  let deciding: AbortController | undefined;
+
+  const runner: ThreadRunner = {
+    state,
+    dispatch(event) {
+      const { thread, actions } = advance(runner.state, event);
+      runner.state = thread;
+      const { turn } = thread;
+      if (turn?.shownAs) channel.renameTurn(id, { real: turn.id, shown: turn.shownAs });
+      for (const action of actions) perform(action);
+      // The end of a turn still goes out under the id that the client knows.
+      if (!turn && thread.phase.name !== "restarting") channel.renameTurn(id, undefined);
+      if (turn && !thread.ephemeral) session.lastThread = id;
+      session.onChange();
+    },
+    inOrder(work) {
+      earlierWork = earlierWork.then(work).catch((error) => tell(`TokenX: ${errorMessage(error)}`));
+      return earlierWork;
+    },
+  };
+  const tell = (text: string): void => channel.toClient(noticeFor(session.client, id, text));
+  const later = (ms: number, event: ThreadEvent): unknown =>
+    setTimeout(runner.dispatch, ms, event).unref();
+  // What breaks this breaks the turn's decision too, whose line names the cause.
+  const write = (work: (context: Context) => unknown): unknown =>
+    runner.inOrder(() =>
+      openContext(runner.state.run)
+        .then(work)
+        .catch((error) => log("relay-failed", { code: errorCode(error) })),
+    );
+
+  function perform(action: ThreadAction): unknown {
+    switch (action.type) {
+      case "toServer":
+        session.repliesTo.set(action.message.id, runner);
+        return channel.toServer(action.message);
+      case "toClient":
+        return channel.toClient(action.message);
+      case "tell":
+        return tell(action.text);
+      case "decide": {
+        deciding = new AbortController();
+        const { signal } = deciding;
+        return runner.inOrder(async () => {
+          const routing = await answerQuestion(session, runner.state, action.question, signal);
+          runner.dispatch({ type: "decided", routing });
+        });
+      }
+      case "hurry":
+        return deciding?.abort();
+      case "timeDecision": {
+        const { requestId } = action;
+        return later(PATIENCE_MS, {
+          type: "slowDecision",
+          requestId,
+          placeholderTurn: randomUUID(),
+        });
+      }
+      case "timeRecording":
+        return later(MAX_RECORDING_MS, { type: "slowRecording", turnId: action.turnId });
+      case "hold":
+        return runner.inOrder(() => holdPair(runner, action.pair));
+      case "tierChosen":
+        return Object.assign(session, { tierOrigin: "user" });
+      case "commit":
+        return write((context) => commitUntaken(context, id, action));
+      case "dropDecision":
+        return write((context) => dropHandover(context, id));
+      case "continueTurn":
+        return write((context) => continueTurn(context, id, action));
+      case "pause":
+        return write((context) => pauseForADay(context, action.refusals));
+      case "forget":
+        return session.threads.delete(id);
+    }
+  }
+  return runner;
+}
+
+type Action<Type> = Extract<ThreadAction, { type: Type }>;
+
+function commitUntaken(context: Context, sessionId: string, action: Action<"commit">): void {
+  const { turnId, hold } = action;
+  const turn = { sessionId, turnId };
+  if (hold) changeChoices(context.store, sessionId, { hold });
+  // A hook that got another prompt than was decided has made a decision of its own.
+  if (readAllowance(context.store, turn)) dropHandover(context, sessionId);
+  else takeHandover(context, sessionId, turn);
+}
+
+function continueTurn({ store }: Context, sessionId: string, action: Action<"continueTurn">): void {
+  const ended = { sessionId, turnId: action.from };
+  store.transaction(() => {
+    const [latest] = latestTurns(store, sessionId, 1);
+    if (latest?.turnId !== action.from) return;
+    recordTurn(store, { sessionId, turnId: action.to }, decisionAfter(latest, action.change), true);
+    handAgentsOn(store, ended, action.to);
+    if (!action.ran) withdrawTurn(store, ended);
+  });
+}

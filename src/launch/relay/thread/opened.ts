@@ -1,0 +1,33 @@
+import type { OpenResult } from "../../../codex/app-server/protocol.ts";
+import { newTurn } from "./running.ts";
+import type { ThreadState } from "./state.ts";
+
+type Known = Pick<ThreadState, "inUi" | "catalog" | "last" | "usual">;
+
+export function newThreadState(
+  result: OpenResult,
+  { flags, ...known }: Known & { flags: string[] },
+): ThreadState {
+  const { id, ephemeral, status } = result.thread;
+  const pair = { model: result.model, effort: result.reasoningEffort ?? "" };
+  return {
+    ...known,
+    id,
+    run: { cwd: result.cwd, flags, provider: result.modelProvider },
+    ephemeral: ephemeral === true,
+    closing: false,
+    keepsPair: false,
+    phase: { name: "passing" },
+    turn: status?.type === "active" ? newTurn("", { pair }) : undefined,
+    waiting: [],
+    queue: [],
+    queueStopped: false,
+    unanswered: [],
+    pair,
+    asked: pair,
+    tier: result.serviceTier ?? undefined,
+    planning: false,
+    pursuesGoal: false,
+    serial: 0,
+  };
+}

@@ -1,0 +1,115 @@
+import { UNROUTED } from "../../../turn/notice.ts";
+import { tellUser, toServer } from "./send.ts";
+import type {
+  Request,
+  RequestHandlers,
+  RunningTurn,
+  Step,
+  ThreadState,
+  TurnWatcher,
+} from "./state.ts";
+
+export const newTurn = (id: string, { pair }: Pick<ThreadState, "pair">): RunningTurn => ({
+  id,
+  pair,
+  fallbacks: {},
+  answered: false,
+  recorded: false,
+  interrupted: false,
+  failed: false,
+  blockedGoal: false,
+  refusals: [],
+  withheld: [],
+});
+
+/** Codex tells of a new turn in its reply and in `turn/started`, in either order. */
+export function beginTurn({ thread, actions }: Step, id: string): void {
+  if (thread.turn) return;
+  const starting = thread.phase.name === "starting" ? thread.phase : undefined;
+  const routing = starting?.routing ?? thread.goalRouting;
+  if (starting) thread.phase = { ...starting, hasBegun: true };
+  thread.goalRouting = undefined;
+  thread.turn = {
+    ...newTurn(id, thread),
+    start: starting?.start,
+    fallbacks: routing?.decided?.fallbacks ?? {},
+    awaitsHooks: routing && { failure: routing.failure },
+  };
+  if (starting?.start.placeholderTurn) actions.push({ type: "timeRecording", turnId: id });
+}
+
+/** Passes what the client asks of a placeholder, or of a restarted turn, to the real one. */
+export const TURN_REQUESTS: RequestHandlers = {
+  "turn/interrupt"(step, request) {
+    if (step.thread.turn) step.thread.turn.interrupted = true;
+    return redirect(step, request, "turnId");
+  },
+  "turn/steer": (step, request) => redirect(step, request, "expectedTurnId"),
+};
+
+export function mustWaitForTurn({ turn, closing }: ThreadState, request: Request): boolean {
+  if (!turn || closing) return false;
+  // The UI can edit no later prompt if one that it shows is missing from the history.
+  const isUnrecorded = !!turn.start?.placeholderTurn && !turn.recorded;
+  return !!turn.recovery || (request.method === "turn/interrupt" && isUnrecorded);
+}
+
+export const watchProgress: TurnWatcher = {
+  "hook/completed"({ turn }, { run }) {
+    if (turn.awaitsHooks && run.entries.some(({ text }) => text.startsWith(UNROUTED))) {
+      turn.awaitsHooks = {};
+    }
+  },
+  error({ turn }, { willRetry }) {
+    turn.failed ||= !willRetry;
+  },
+  // A review that has failed says so in a message, which is Codex's own.
+  "item/started"(step, { item }) {
+    if (!NOT_FROM_MODEL.test(item.type) && !step.turn.failed) onAnswer(step);
+  },
+  "item/completed"({ turn }, { item }) {
+    if (item.type === "userMessage") turn.recorded = true;
+  },
+  "thread/tokenUsage/updated"(step, { tokenUsage: { last } }, { at }) {
+    // A compaction gives a count for which no request was made.
+    const wasRequest = last.inputTokens > 0;
+    step.thread.last = { pair: step.turn.pair, tokens: last.totalTokens, at: wasRequest ? at : 0 };
+    if (wasRequest) onAnswer(step);
+  },
+  "turn/completed"(step, { turn }) {
+    afterHooks(step);
+    step.thread.turn = undefined;
+    step.thread.queueStopped = turn.status === "interrupted";
+  },
+};
+
+/** No prompt hook commits the decision of a review or a goal, or any without `tokenx install`. */
+export function afterHooks(step: Step & { turn: RunningTurn }): void {
+  const { thread, turn, actions } = step;
+  if (!turn.awaitsHooks) return;
+  tellUser(step, turn.awaitsHooks.failure);
+  actions.push({ type: "commit", turnId: turn.id, hold: thread.earlyHold });
+  turn.awaitsHooks = undefined;
+  thread.earlyHold = undefined;
+}
+
+const NOT_FROM_MODEL = /^(userMessage|hookPrompt|contextCompaction|\w+ReviewMode)$/;
+
+function onAnswer(step: Step & { turn: RunningTurn }): void {
+  const { turn, actions } = step;
+  afterHooks(step);
+  if (turn.refusals.length > 0) actions.push({ type: "pause", refusals: turn.refusals });
+  Object.assign(turn, { answered: true, refusals: [] });
+}
+
+function redirect<Key extends string>(
+  step: Step,
+  request: Request<Record<Key, string>>,
+  key: Key,
+): boolean {
+  const { turn } = step.thread;
+  const named = request.params[key];
+  if (!turn || !named || ![turn.shownAs, turn.start?.placeholderTurn].includes(named)) return false;
+  toServer(step, { ...request, params: { ...request.params, [key]: turn.id } });
+  return true;
+}

@@ -1,0 +1,186 @@
+import type {
+  ClientRequests,
+  Message,
+  QueuedPrompt,
+  ServerNotifications,
+} from "../../../codex/app-server/protocol.ts";
+import type { CodexRun } from "../../../codex/run.ts";
+import type { Catalog } from "../../../domain/catalog.ts";
+import type { Pair } from "../../../domain/pairs.ts";
+import type { Fallbacks } from "../../../router/availability.ts";
+import type { ThreadFacts } from "../../../router/facts.ts";
+import type { Attempt, Recovery, Refusal } from "../../refusal.ts";
+import type { LastRequest } from "../../route-turn.ts";
+
+/** All that the relay knows of one of the user's threads. Only `advance` changes it. */
+export interface ThreadState {
+  id: string;
+  run: CodexRun;
+  ephemeral: boolean;
+  /** The client is Codex's own UI. */
+  inUi: boolean;
+  /** The client has gone, so nothing waits for it or for a model. */
+  closing: boolean;
+
+  /** What the relay is doing. The client's requests wait in every phase but `passing`. */
+  phase: Phase;
+  /** What Codex is doing. It can start a turn by itself in any phase, as a goal does. */
+  turn?: RunningTurn | undefined;
+  waiting: Request[];
+  /** The routing of a goal that is set, until Codex starts its first turn. */
+  goalRouting?: Routing | undefined;
+  /** Queued prompts stay here, because Codex would start each on the last turn's pair. */
+  queue: QueuedPrompt[];
+  /** As in Codex, an interrupt stops the queue until another turn has ended. */
+  queueStopped: boolean;
+  /** The requests whose replies the machine reads, by id. */
+  unanswered: Unanswered[];
+
+  /** An empty effort, here and below, is the model's default. */
+  pair: Pair;
+  /** The pair that the thread would be on without TokenX. Unknown after a resume, at first. */
+  usual?: Pair | undefined;
+  /** What the client last asked for in a turn, which an editor repeats until its user changes it. */
+  asked: Pair;
+  beforeReserve?: Pair | undefined;
+  /** A hold that SessionStart would remove, should the first turn have no decision to spare it. */
+  earlyHold?: Pair | undefined;
+  /** A pin or advisor mode has set the pair, so it stays even for a turn that is not routed. */
+  keepsPair: boolean;
+  tier: string | undefined;
+  planning: boolean;
+  pursuesGoal: boolean;
+  last: LastRequest;
+  /** For the models' default efforts. */
+  catalog: Catalog;
+  /** Numbers the machine's own ids. */
+  serial: number;
+}
+
+export type Phase =
+  | { name: "passing" }
+  | { name: "deciding"; start: Start }
+  /** Reviews and goals name no pair, so the thread's is set just before them. */
+  | { name: "configuring"; start: Start; routing: Routing; requestId: string }
+  | { name: "starting"; start: Start; routing: Routing; hasBegun: boolean }
+  /** The client's turn has ended in Codex, and another is being started in its place. */
+  | { name: "restarting"; requestId: string; ended: RunningTurn; change: Restart };
+
+/** A request that starts a turn, on its way to Codex. */
+export interface Start {
+  kind: ThreadFacts["kind"];
+  request: Request;
+  /** The queued prompt that it was made from. */
+  queued?: QueuedPrompt | undefined;
+  /** The id of the turn that the UI is shown while the real one waits for its decision. */
+  placeholderTurn?: string | undefined;
+}
+
+/** A turn as the client sees it, which may be several in Codex. */
+export interface RunningTurn extends Attempt {
+  id: string;
+  /** The id under which the client knows it, after a restart. */
+  shownAs?: string | undefined;
+  start?: Start | undefined;
+  /** The prompt is in the thread's history. */
+  recorded: boolean;
+  interrupted: boolean;
+  failed: boolean;
+  blockedGoal: boolean;
+  /** Its prompt hook may not have run yet. A failure is told then, unless the hook tells it. */
+  awaitsHooks?: Pick<Routing, "failure"> | undefined;
+  /** What the provider has refused in this turn, and is not paused yet. */
+  refusals: Refusal[];
+  /** Set from a refusal until Codex has ended the turn. */
+  recovery?: Recovery | undefined;
+  /** The notifications of a failure, which the client never sees if the turn goes on. */
+  withheld: Message[];
+}
+
+export type Restart = Pick<Recovery, "pair" | "reason" | "notice">;
+
+/** What is asked of the pipeline. Without a prompt, only for the pair that Codex would use. */
+export interface TurnQuestion {
+  kind: ThreadFacts["kind"];
+  prompt: string | undefined;
+  /** A prompt hook will see this prompt, and the model can be told of a plan. */
+  isTyped: boolean;
+}
+
+/** The pipeline's answer. */
+export interface Routing {
+  /** Absent when the thread is left alone. */
+  change?: (Pair & { serviceTier?: string }) | undefined;
+  usual?: Pair | undefined;
+  /** Present when a decision was handed over. */
+  decided?: { keepsPair: boolean; fallbacks: Fallbacks } | undefined;
+  advertisement?: string | undefined;
+  notice?: string | undefined;
+  failure?: string | undefined;
+}
+
+export type Unanswered = { id: Message["id"] } & (
+  | { method: "thread/settings/update"; picked: Pair; before: Pair }
+  | { method: "thread/queue/list" }
+);
+
+export interface Request<Params = object> extends Message<Params> {
+  method: string;
+  params: Params;
+}
+
+export type ThreadEvent =
+  | { type: "request"; message: Request }
+  | { type: "reply"; message: Message }
+  | { type: "notification"; message: Message; at: number }
+  | { type: "decided"; routing: Routing }
+  | { type: "held"; pair: Pair }
+  /** Codex has opened the thread, perhaps again, on this pair. */
+  | { type: "opened"; pair: Pair; picked: boolean }
+  | { type: "learned"; facts: Partial<Pick<ThreadState, "catalog" | "usual" | "keepsPair">> }
+  | { type: "slowDecision"; requestId: Message["id"]; placeholderTurn: string }
+  | { type: "slowRecording"; turnId: string }
+  | { type: "closing" };
+
+export type ThreadAction =
+  | { type: "toServer" | "toClient"; message: Message<object> }
+  | { type: "tell"; text: string }
+  | { type: "decide"; question: TurnQuestion }
+  /** Ends the wait for the classifier. The decision still comes. */
+  | { type: "hurry" }
+  | { type: "timeDecision"; requestId: Message["id"] }
+  | { type: "timeRecording"; turnId: string }
+  | { type: "hold"; pair: Pair }
+  | { type: "tierChosen" }
+  | { type: "commit"; turnId: string; hold: Pair | undefined }
+  | { type: "dropDecision" }
+  | { type: "continueTurn"; from: string; to: string; change: Restart; ran: boolean }
+  | { type: "pause"; refusals: Refusal[] }
+  | { type: "forget" };
+
+/** One transition in the making. Its handlers change this copy of the state, and add actions. */
+export interface Step {
+  thread: ThreadState;
+  actions: ThreadAction[];
+}
+
+/** A handler that returns true has dealt with its message, which then goes no further. */
+export type RequestHandlers = {
+  [Method in keyof ClientRequests]?: (
+    step: Step,
+    request: Request<ClientRequests[Method]>,
+  ) => boolean | undefined;
+};
+
+export type NotificationHandlers<Subject> = {
+  [Method in keyof ServerNotifications]?: (
+    step: Step & Subject,
+    params: ServerNotifications[Method],
+    event: { message: Message; at: number },
+  ) => unknown;
+};
+
+/** Follows a running turn. It returns `WITHHOLD` to keep the notification from the client. */
+export type TurnWatcher = NotificationHandlers<{ turn: RunningTurn }>;
+
+export const WITHHOLD = Symbol("withhold");

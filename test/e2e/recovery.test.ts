@@ -151,11 +151,13 @@ test("with no model configured, a refused run goes on with Codex's default", asy
   expect(ours).toEqual([LUNA, plain]);
 });
 
-test("an ephemeral run that has called a tool is not begun again", async () => {
+test("an ephemeral run that has called a tool is not begun again, and the next one avoids the model", async () => {
   const world = await createWorld();
   world.script.root = steps(shell("echo once >> ran"), NOT_SUPPORTED);
   const { code } = await world.tokenx(["exec", "--ephemeral", TYPO]);
   expect([code, world.read("ran"), pairsOf(world)]).toEqual([1, "once\n", [LUNA, LUNA]]);
+  await world.tokenx(["exec", "--ephemeral", TYPO]);
+  expect(pairsOf(world)[2]).toBe(USUAL);
 });
 
 test("a resumed exec goes back to its history's model when the switch is refused", async () => {

@@ -3,12 +3,19 @@ import { once } from "node:events";
 import { codexBinary } from "../../codex/binary.ts";
 import type { TurnRecord } from "../../domain/decision.ts";
 import { errorCode } from "../../domain/errors.ts";
+import { formatPair } from "../../domain/pairs.ts";
 import { readHandover, withdrawTurn } from "../../store/handovers.ts";
 import { latestTurns } from "../../store/turns.ts";
 import { log } from "../../system/log.ts";
 import { handOver } from "../../turn/handover.ts";
 import { attend, type Ending, tell, watchOver } from "../foreground.ts";
-import { decisionAfter, pauseForADay, type Refusal, recoveryFrom } from "../refusal.ts";
+import {
+  decisionAfter,
+  pauseForADay,
+  type Recovery,
+  type Refusal,
+  recoveryFrom,
+} from "../refusal.ts";
 import { argsFor, continuation, type ExecCommand } from "./command.ts";
 import { feedStdin } from "./input.ts";
 import { readOutput, type Seen } from "./output.ts";
@@ -41,6 +48,7 @@ export async function runAttempts(
     const next = recovery && seen && continuation(first, seen);
     if (!recovery || !seen || !next) {
       output?.flush();
+      if (recovery && seen?.answered) giveUp(routed, recovery);
       return ending;
     }
     tell(recovery.notice);
@@ -66,6 +74,14 @@ export function startCodex(
   if (codex.stdin && stdin) feedStdin(codex.stdin, stdin);
   const ended = Promise.all([attend(codex), once(codex, "close")]).finally(watchOver(codex));
   return { codex, ended: ended.then(([ending]) => ending) };
+}
+
+/** After an answer only an error that names our choice counts, so it needs no second proof. */
+function giveUp({ context }: RoutedRun, { refusal, pair }: Recovery): void {
+  quietly(() => pauseForADay(context, [refusal]));
+  tell(
+    `TokenX: this run cannot go on without repeating its work. The next one uses ${formatPair(pair)}.`,
+  );
 }
 
 /** The end of the first process has removed the turn's plan and allowance. */

@@ -30,14 +30,15 @@ export function withPlan(line: CommandLine, input: ExecInput, plan?: string): Ex
 
 /**
  * The command that goes on with a refused turn. A stored thread is resumed, with its prompt and its
- * tool results. A review or an ephemeral run can only begin again, so only if nothing has happened.
+ * tool results. A review, an ephemeral run and one in a worktree of its own can only begin again,
+ * so only if nothing has happened.
  */
 export function continuation(
   first: ExecCommand,
   { threadId, answered }: { threadId?: string | undefined; answered: boolean },
 ): ExecCommand | undefined {
   const { line } = first;
-  if (findFlag(line, "ephemeral") || line.command[1]?.value === "review") {
+  if (findFlag(line, "ephemeral", "worktree") || line.command[1]?.value === "review") {
     return answered ? undefined : first;
   }
   if (!threadId) return undefined;
@@ -67,4 +68,4 @@ export function argsFor(line: CommandLine, { model, effort }: Pair, execFlags: s
 
 /** `exec resume` needs a prompt, and some providers refuse an empty one. */
 const GO_ON = "Continue.";
-const FIRST_RUN_ONLY = ["image", "last", "all", "worktree", "thread-source"];
+const FIRST_RUN_ONLY = ["image", "last", "all", "thread-source"];

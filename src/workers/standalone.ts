@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import OpenAI, { APIConnectionError, APIError, type ClientOptions } from "openai";
+import { APIConnectionError, APIError, type ClientOptions, OpenAI } from "openai";
 import type { Response } from "openai/resources/responses/responses";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import { errorMessage } from "../domain/errors.ts";

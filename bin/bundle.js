@@ -12,39 +12,52 @@ function load(file) {
   if (!modules.has(path)) {
     const module = { exports: {} };
     const find = (id) => (id.startsWith("./") ? load(id) : require(id));
-    compile(path, bytecodeOf(path)).runInThisContext()(module, module.exports, find, path);
+    compile(path, bytecodeOf(path) ?? rebuild(path)).runInThisContext()(
+      module,
+      module.exports,
+      find,
+      path,
+    );
     modules.set(path, module.exports);
   }
   return modules.get(path);
 }
 
 /** Compiling costs a hook more than running does, so it is done ahead, for this very Node. */
-function writeBytecode() {
-  const { setFlagsFromString } = require("node:v8");
+function renewBytecode() {
   for (const file of fs.readdirSync(DIST).filter((name) => name.endsWith(".cjs"))) {
     const path = join(DIST, file);
+    const bytecode = bytecodeOf(path);
+    if (!bytecode || compile(path, bytecode, `${path}.old`).cachedDataRejected) rebuild(path);
+  }
+}
+
+/** Bytecode is only a cache. Where the package is read-only, start-up is slower without it. */
+function rebuild(path) {
+  try {
+    fs.accessSync(DIST, fs.constants.W_OK);
+    const { setFlagsFromString } = require("node:v8");
     setFlagsFromString("--no-lazy");
     const script = compile(path);
     setFlagsFromString("--lazy");
     fs.writeFileSync(`${path}.${process.pid}`, script.createCachedData());
     fs.renameSync(`${path}.${process.pid}`, `${path}.bytecode`);
-  }
-}
-
-/** For a package that another Node built. Where it is read-only, start-up is only slower. */
-function renewBytecode() {
-  const path = join(DIST, "hook.cjs");
-  try {
-    if (compile(path, bytecodeOf(path)).cachedDataRejected) writeBytecode();
   } catch {}
 }
 
-const bytecodeOf = (path) => fs.readFileSync(`${path}.bytecode`);
-
-// V8 ignores bytecode that another Node made, and compiles the source as usual.
-function compile(path, cachedData) {
-  const source = `(function(module,exports,require,__filename){${fs.readFileSync(path, "utf8")}\n})`;
-  return new Script(source, { filename: path, cachedData });
+function bytecodeOf(path) {
+  try {
+    return fs.readFileSync(`${path}.bytecode`);
+  } catch {
+    return undefined;
+  }
 }
 
-module.exports = { load, renewBytecode, writeBytecode };
+// V8 ignores bytecode that another Node made, and compiles the source as usual.
+// A trial goes by another name, or V8 would reuse its half-compiled result for the new bytecode.
+function compile(path, cachedData, filename = path) {
+  const source = `(function(module,exports,require,__filename){${fs.readFileSync(path, "utf8")}\n})`;
+  return new Script(source, { filename, cachedData });
+}
+
+module.exports = { load, renewBytecode };

@@ -6,11 +6,31 @@ const [command, ...rest] = process.argv.slice(2);
 const asksForHelp = rest.length === 1 && (rest[0] === "--help" || rest[0] === "-h");
 
 // `tokenx codex` stands in for `codex` in an alias, so even its --help is Codex's.
-if (command === "codex" || ((command === "exec" || command === "app-server") && !asksForHelp)) {
+const launches =
+  command === "codex" || ((command === "exec" || command === "app-server") && !asksForHelp);
+
+if (process.argv.includes("--tokenx-probe") || (launches && process.env.TOKENX_PROBE)) {
+  // Another TokenX is looking for Codex, and must not take a wrapper around this one for it.
+  console.log("tokenx");
+} else if (command === "hook" && isOnUnfitNode()) {
+  process.exitCode = 126;
+} else if (launches) {
   void load("launch.cjs").launch(command, rest);
 } else if (command === "mcp" && rest.length === 0) {
   void load("mcp.cjs").serve();
 } else {
   if (command === "install" || command === "update") renewBytecode();
   load(command === "hook" && rest.length === 0 ? "hook.cjs" : "cli.cjs");
+}
+
+/** After an upgrade, Node may be unable to load SQLite. The start script then steps aside. */
+function isOnUnfitNode() {
+  const { TOKENX_NODE_ABI: installedFor = process.versions.modules } = process.env;
+  if (installedFor === process.versions.modules) return false;
+  try {
+    require("better-sqlite3")(":memory:").close();
+    return false;
+  } catch {
+    return true;
+  }
 }

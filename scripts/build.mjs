@@ -1,7 +1,8 @@
 import { cpSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
-import { writeBytecode } from "../bin/bundle.js";
+import { renewBytecode } from "../bin/bundle.js";
+import { writeConfigSchema } from "./config-schema.mjs";
 
 // Each file in src/main is a bundle. So is each large library that few runs need.
 const LIBRARIES = ["pino", "openai", "undici"];
@@ -50,4 +51,5 @@ await build({
   plugins: [otherBundles, sharedData],
   logLevel: "warning",
 });
-writeBytecode();
+renewBytecode();
+await writeConfigSchema("dist/config.schema.json");

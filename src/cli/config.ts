@@ -2,15 +2,17 @@ import type { Command } from "commander";
 import { peekCatalog } from "../codex/catalog.ts";
 import {
   checkConfig,
-  saveConfigFile,
-  setConfigAside,
+  editConfigFile,
+  replaceConfigFile,
+  settingOf,
   withDefaultSlugs,
+  withoutSetting,
   withSetting,
 } from "../config/edit.ts";
-import { loadConfig, readConfigFile } from "../config/load.ts";
 import { configuredPairs, newestLike } from "../config/models.ts";
 import { defaultConfig } from "../config/schema.ts";
 import { findModel, requirePair } from "../domain/catalog.ts";
+import { openCommandContext } from "./context.ts";
 import { examples } from "./help.ts";
 
 export function addConfig(program: Command): void {
@@ -20,9 +22,18 @@ export function addConfig(program: Command): void {
     .addHelpText("after", examples("tokenx config set routes.standard.reasoningEffort medium"));
   config
     .command("show")
-    .description("print every setting as JSON")
+    .description("print every setting that applies in this folder, as JSON")
     .addHelpText("after", examples("tokenx config show"))
-    .action(() => console.log(JSON.stringify(loadConfig(), null, 2)));
+    .action(async () => {
+      const { $schema, ...settings } = (await openCommandContext()).config;
+      print(settings);
+    });
+  config
+    .command("get")
+    .description("print one setting as it applies in this folder")
+    .argument("<key>", "a dotted key from `config show`")
+    .addHelpText("after", examples("tokenx config get routes.deep.model"))
+    .action(async (key: string) => print(settingOf((await openCommandContext()).config, key)));
   config
     .command("set")
     .description("change one setting")
@@ -37,6 +48,12 @@ export function addConfig(program: Command): void {
     )
     .action(set);
   config
+    .command("unset")
+    .description("put one setting, or a section, back to its default")
+    .argument("<key>", "a dotted key from `config show`")
+    .addHelpText("after", examples("tokenx config unset routes.deep"))
+    .action(unset);
+  config
     .command("reset")
     .description("go back to the defaults, keeping a backup")
     .addHelpText("after", examples("tokenx config reset"))
@@ -49,16 +66,31 @@ async function set(key: string, text: string): Promise<void> {
   const name = catalog && !findModel(catalog, text) ? text.toLowerCase() : text;
   const isFamily = catalog && key === modelKey && !name.includes("-");
   const value = (isFamily && newestLike(catalog, name)) || name;
-  const file = withSetting(readConfigFile(), key, value);
-  const pair = new Map(configuredPairs(checkConfig(file))).get(modelKey);
-  if (catalog && pair) requirePair(catalog, pair);
-  saveConfigFile(file);
+  await editConfigFile((before) => {
+    const file = withSetting(before, key, value);
+    const pair = new Map(configuredPairs(checkConfig(file))).get(modelKey);
+    if (catalog && pair) requirePair(catalog, pair);
+    return file;
+  });
   console.log(`${key} = ${value}`);
 }
 
+async function unset(key: string): Promise<void> {
+  const holdsModel = configuredPairs(defaultConfig()).some(([other]) =>
+    `${other}.`.startsWith(`${key}.`),
+  );
+  const catalog = holdsModel && (await peekCatalog());
+  await editConfigFile((before) => {
+    const file = withoutSetting(before, key);
+    return catalog ? withDefaultSlugs(file, catalog) : file;
+  });
+  console.log(`${key} is unset.`);
+}
+
 async function reset(): Promise<void> {
-  const file = withDefaultSlugs({}, await peekCatalog());
-  const backup = setConfigAside();
-  saveConfigFile(file);
+  const backup = await replaceConfigFile(withDefaultSlugs({}, await peekCatalog()));
   console.log(`The config is reset.${backup ? ` The old one is saved as ${backup}.` : ""}`);
 }
+
+const print = (value: unknown): void =>
+  console.log(typeof value === "string" ? value : JSON.stringify(value, null, 2));

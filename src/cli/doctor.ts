@@ -6,9 +6,10 @@ export function addDoctor(program: Command): void {
     .command("doctor")
     .description("ask Codex whether TokenX is loaded, trusted and able to work")
     .option("--json", "print JSON")
-    .addHelpText("after", examples("tokenx doctor"))
-    .action(async ({ json }: { json?: boolean }) => {
-      const checks = await (await import("../install/doctor/run.ts")).runDoctor();
+    .option("--live", "also make one tiny real call for each model and for the classifier")
+    .addHelpText("after", examples("tokenx doctor", "tokenx doctor --live"))
+    .action(async ({ json, live = false }: { json?: boolean; live?: boolean }) => {
+      const checks = await (await import("../install/doctor/run.ts")).runDoctor(live);
       const ok = checks.every(({ status }) => status !== "fail");
       const lines = checks.map(
         ({ status, name, detail, fix }) =>

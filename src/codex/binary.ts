@@ -1,40 +1,118 @@
-import { accessSync, constants, existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+import which from "which";
 import { TokenXError } from "../domain/errors.ts";
-import { packagePath } from "../system/paths.ts";
+import { codexHome, packagePath, statePath } from "../system/paths.ts";
 
-/** Codex's native binary: `TOKENX_CODEX`, else `codex` on PATH, else a checkout's own copy. */
-export const codexBinary = (): string => nativeBinary(findCodex());
+interface Codex {
+  /** The native binary, or a wrapper that hides it. */
+  binary: string;
+  npmScript?: string;
+  /** What a wrapper prints for `--version`, since its own file outlives an upgrade. */
+  version?: string;
+}
+
+/** The Codex that runs this process, else `TOKENX_CODEX`, else on PATH, else a checkout's own. */
+export const codexBinary = (): string => findCodex().binary;
 
 /** The command that the user's own `codex` runs. npm's script tells Codex how to update itself. */
 export function codexLauncher(): [string, ...string[]] {
-  const found = findCodex();
-  return found.endsWith(".js") ? [process.execPath, found] : [nativeBinary(found)];
+  const { binary, npmScript } = findCodex();
+  return npmScript ? [process.execPath, npmScript] : [binary];
 }
 
-function findCodex(): string {
-  const names = process.platform === "win32" ? ["codex.exe", "codex.cmd"] : ["codex"];
-  const onPath = (process.env.PATH ?? "")
+/** Where an answer of this very Codex is kept. An editor and a terminal may run different ones. */
+export function answerPath(name: string): string {
+  const { binary, version = "" } = findCodex();
+  const { ino, size, mtimeMs } = statSync(binary);
+  return join(answersFolder(), `${ino}-${size}-${mtimeMs}${version.replace(/\W+/g, "-")}`, name);
+}
+
+export const answersFolder = (): string => statePath("cache");
+
+function findCodex(): Codex {
+  const folders = (process.env.PATH ?? "")
     .split(delimiter)
-    .flatMap((folder) => (folder ? names.map((name) => join(folder, name)) : []));
-  const inCheckout = packagePath("node_modules", ".bin", names.at(-1) ?? "");
-  const found = [process.env.TOKENX_CODEX, ...onPath, inCheckout].find(isExecutable);
-  if (found) return realpathSync(found);
+    .flatMap((entry) => (entry ? resolve(entry) : []));
+  // Codex puts a folder of links to itself first on the PATH of all that it starts.
+  const links = folders.find(isLinksFolder);
+  const running = links && join(links, "apply_patch");
+  if (running && existsSync(running)) return { binary: realpathSync(running) };
+
+  const named = process.env.TOKENX_CODEX;
+  const chosen = named && firstCodex(whereIs(named));
+  if (chosen) return chosen;
+  // Under a Codex, the variable names its binary, which an upgrade may have removed.
+  if (named && !links) {
+    const message = `TOKENX_CODEX is ${named}, which does not run Codex. Correct it, or unset it.`;
+    throw new TokenXError("codex_missing", message);
+  }
+  // `which` also looks in the current folder, on Windows or for an empty entry. That is a project's.
+  const onPath = whereIs("codex").filter((path) => folders.includes(resolve(dirname(path))));
+  const found = firstCodex([...onPath, ...whereIs(packagePath("node_modules", ".bin", "codex"))]);
+  if (found) return found;
   throw new TokenXError(
     "codex_missing",
     "Codex is not on PATH. Install it (npm install -g @openai/codex), or set TOKENX_CODEX to its binary.",
   );
 }
 
-function isExecutable(path: string | undefined): path is string {
-  if (!path || !existsSync(path)) return false;
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
+const isLinksFolder = (folder: string): boolean =>
+  basename(folder).startsWith("codex-arg0") &&
+  [folder, codexHome()].every(existsSync) &&
+  realpathSync(folder).startsWith(join(realpathSync(codexHome()), "tmp"));
+
+const whereIs = (command: string): readonly string[] =>
+  which.sync(command, { all: true, nothrow: true }) ?? [];
+
+function firstCodex(paths: readonly string[]): Codex | undefined {
+  for (const path of paths) {
+    const codex = identify(resolve(path));
+    if (codex) return codex;
   }
+  return undefined;
+}
+
+/** No script is as large as this, and no Codex as small. */
+const NATIVE_BYTES = 20_000_000;
+
+function identify(path: string): Codex | undefined {
+  const real = realpathSync(path);
+  const name = basename(real).toLowerCase();
+  if (name.startsWith("codex") && statSync(real).size > NATIVE_BYTES) return { binary: real };
+  const npmScript =
+    name === "codex.cmd" ? join(dirname(real), "node_modules/@openai/codex/bin/codex.js") : real;
+  const binary = basename(npmScript) === "codex.js" && binaryBehind(npmScript);
+  if (binary) return { binary, npmScript };
+  // A version manager's shim goes by the name that it is called by, so its link is not followed.
+  if (!wrappers.has(path)) wrappers.set(path, probe(path));
+  return wrappers.get(path);
+}
+
+/** A wrapper may call TokenX only at times. If one led here with no Codex between, it is skipped. */
+const ENTERED = process.env.PATH?.includes("codex-arg0")
+  ? []
+  : (process.env.TOKENX_WRAPPERS?.split(delimiter) ?? []);
+
+const wrappers = new Map<string, Codex | undefined>();
+
+/**
+ * Only running a wrapper shows where it leads. `bin/tokenx.js` answers this call with "tokenx", and
+ * knows it by an argument or a variable, since a wrapper may drop either.
+ */
+function probe(binary: string): Codex | undefined {
+  if (ENTERED.includes(binary)) return undefined;
+  // Hooks seldom come here, so they do not load this module.
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
+  const { stdout, error } = spawnSync(binary, ["--version", "--tokenx-probe"], {
+    env: { ...process.env, TOKENX_PROBE: "1" },
+    encoding: "utf8",
+    timeout: 60_000,
+  });
+  if (error || /^tokenx$/m.test(stdout)) return undefined;
+  process.env.TOKENX_WRAPPERS = [...ENTERED, binary].join(delimiter);
+  return { binary, version: stdout.match(/^codex\S*( \S+)/m)?.[1] ?? "" };
 }
 
 const TARGETS: Record<string, string> = {
@@ -44,15 +122,11 @@ const TARGETS: Record<string, string> = {
 };
 
 // npm's `codex` is a Node script around the binary; skipping it saves a Node start and a process.
-function nativeBinary(launcher: string): string {
-  if (!/\.(js|cmd)$/.test(launcher)) return launcher;
+function binaryBehind(script: string): string | undefined {
   const { platform, arch } = process;
-  const script = launcher.endsWith(".cmd")
-    ? join(dirname(launcher), "node_modules/@openai/codex/bin/codex.js")
-    : launcher;
   const target = `${arch === "arm64" ? "aarch64" : "x86_64"}-${TARGETS[platform]}`;
   const file = platform === "win32" ? "codex.exe" : "codex";
   const inPackage = `@openai/codex-${platform}-${arch}/vendor/${target}/bin/${file}`;
   const folders = createRequire(script).resolve.paths("@openai/codex") ?? [];
-  return folders.map((folder) => join(folder, inPackage)).find(existsSync) ?? launcher;
+  return folders.map((folder) => join(folder, inPackage)).find(existsSync);
 }

@@ -1,6 +1,6 @@
 import type { Catalog, CatalogModel } from "../domain/catalog.ts";
 import { cachedByFile, readTextFile } from "../system/files.ts";
-import { statePath } from "../system/paths.ts";
+import { answerPath } from "./binary.ts";
 
 /** A model as `codex debug models` prints it, less its long instructions. */
 export interface CatalogEntry {
@@ -21,18 +21,19 @@ export interface CatalogSnapshot {
 
 const MAX_SNAPSHOT_BYTES = 4 * 1024 * 1024;
 
-export const snapshotPath = (): string => statePath("catalog.json");
+export const snapshotPath = (): string => answerPath("catalog.json");
 
-/** The catalog as Codex last gave it. It is only a cache, so a damaged one counts as missing. */
-export const readSnapshot: () => CatalogSnapshot | undefined = cachedByFile(
-  snapshotPath,
-  (path) => {
-    try {
-      return toSnapshot(JSON.parse(readTextFile(path, MAX_SNAPSHOT_BYTES) ?? ""));
-    } catch {
-      return undefined;
-    }
-  },
+/** The catalog as this Codex last gave it. It is only a cache, so a damaged one counts as missing. */
+export function readSnapshot(): CatalogSnapshot | undefined {
+  try {
+    return parseSnapshot();
+  } catch {
+    return undefined;
+  }
+}
+
+const parseSnapshot = cachedByFile(snapshotPath, (path) =>
+  toSnapshot(JSON.parse(readTextFile(path, MAX_SNAPSHOT_BYTES) ?? "")),
 );
 
 export const toSnapshot = (entries: CatalogEntry[]): CatalogSnapshot => ({

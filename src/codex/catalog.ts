@@ -1,8 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import type { Config } from "../config/schema.ts";
 import { type Catalog, findModel, KNOWN_SLUGS } from "../domain/catalog.ts";
 import { errorCode, TokenXError } from "../domain/errors.ts";
-import { EFFORTS } from "../domain/pairs.ts";
+import { EFFORTS, familyOf } from "../domain/pairs.ts";
 import { replaceFile } from "../system/files.ts";
 import { codexHome } from "../system/paths.ts";
 import { codexBinary } from "./binary.ts";
@@ -42,18 +43,23 @@ export async function refreshCatalog(): Promise<CatalogSnapshot> {
 
 let check: Promise<unknown> | undefined;
 
-/** The snapshot, renewed once a process if Codex, its config or its model cache is newer. */
+/** The snapshot, renewed once a process if Codex's config or its model cache is newer. */
 export async function loadCatalog(): Promise<CatalogSnapshot> {
   check ??= renewIfStale().catch(() => undefined);
   await check;
   return readSnapshot() ?? refreshCatalog();
 }
 
-/** The catalog, or undefined for a thread on a model outside it, which TokenX leaves alone. */
-export async function catalogFor(model: string): Promise<Catalog | undefined> {
+/**
+ * The catalog, or undefined for a thread that TokenX leaves alone: its model is outside the catalog,
+ * or is a hidden one for special work that no route uses.
+ */
+export async function catalogFor(model: string, config?: Config): Promise<Catalog | undefined> {
   const known = readSnapshot()?.catalog;
   const catalog = known && findModel(known, model) ? known : (await loadCatalog()).catalog;
-  return !model || findModel(catalog, model) ? catalog : undefined;
+  const entry = findModel(catalog, model);
+  const isRouted = Object.values(config?.routes ?? {}).some((route) => route.model === model);
+  return !model || (entry && (entry.listed || familyOf(model) || isRouted)) ? catalog : undefined;
 }
 
 /** For dry runs, which write nothing and work without Codex. */
@@ -66,7 +72,7 @@ async function renewIfStale(): Promise<void> {
   const changedAt = (path: string): number =>
     statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
   const sources = ["config.toml", "models_cache.json"].map((name) => join(codexHome(), name));
-  const newest = Math.max(...[codexBinary(), ...sources].map(changedAt));
+  const newest = Math.max(...sources.map(changedAt));
   if (newest > changedAt(snapshotPath())) await refreshCatalog();
 }
 

@@ -1,10 +1,10 @@
-import { errorMessage, TokenXError } from "../domain/errors.ts";
+import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
 import { validate } from "../domain/validate.ts";
 import { cachedByFile, readTextFile } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { statePath } from "../system/paths.ts";
-import { type Config, configSchema } from "./schema.ts";
+import { CONFIG_VERSION, type Config, configSchema } from "./schema.ts";
 
 export const configPath = (): string => statePath("config.json");
 
@@ -13,13 +13,20 @@ export const loadConfig: () => Config = cachedByFile(configPath, (path) => {
   try {
     return validate(path, configSchema, readConfigFile());
   } catch (error) {
+    if (!/^(invalid_json|invalid_input|too_large)$/.test(errorCode(error))) throw error;
     const fix = "Correct it, or run `tokenx config reset`.";
     throw new TokenXError("config_invalid", `${errorMessage(error)} ${fix}`);
   }
 });
 
-/** Only what the file says, unchecked. */
+/** Only what the file says. Nothing but its version is checked. */
 export function readConfigFile(): unknown {
   const path = configPath();
-  return parseJson(path, readTextFile(path, MAX_CONFIG_BYTES)?.trim() || "{}");
+  const file = parseJson(path, readTextFile(path, MAX_CONFIG_BYTES)?.trim() || "{}");
+  const version = (file as { version?: unknown } | null)?.version;
+  if (typeof version === "number" && version > CONFIG_VERSION) {
+    const message = `${path} has version ${version}, which a newer TokenX wrote. Install a newer TokenX.`;
+    throw new TokenXError("config_newer", message);
+  }
+  return file;
 }

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
-import { quote } from "shell-quote";
-import { codexBinary } from "../codex/binary.ts";
+import type { ProviderValues } from "../codex/config-types.ts";
 import { MAX_WORKER_TIMEOUT_MS } from "../config/schema.ts";
 import { codexHome, packagePath } from "../system/paths.ts";
+import { startCommand, startLine } from "./start-script.ts";
 
 export const SERVER_NAME = "tokenx";
 
@@ -14,27 +14,15 @@ export interface HookHandler {
 
 export type HookGroups = Record<string, { hooks: HookHandler[] }[]>;
 
-const scriptPath = (): string => packagePath("bin", "tokenx.js");
-
-/** TokenX's hooks. They name this Node outright, since a GUI starts Codex with a bare PATH. */
-export function ownHooks(): HookGroups {
-  const paths = [process.execPath, scriptPath()];
-  // PowerShell will not run a command that begins with a quoted path.
-  const tokenx =
-    process.platform === "win32" ? `cmd /d /c call "${paths.join('" "')}"` : quote(paths);
-  return JSON.parse(readFileSync(packagePath("hooks", "hooks.json"), "utf8"), (key, value) =>
-    key === "command" ? value.replace("{tokenx}", () => tokenx) : value,
+export const ownHooks = (): HookGroups =>
+  JSON.parse(readFileSync(packagePath("hooks", "hooks.json"), "utf8"), (key, value) =>
+    key === "command" ? value.replace("{tokenx}", startLine) : value,
   );
-}
 
 /** True for a hook of any TokenX install, wherever that one lived. */
 export const isOwnHook = ({ server, command }: HookHandler): boolean =>
-  server === SERVER_NAME || /[\\/]bin[\\/]tokenx\.js["']? hook$/.test(command ?? "");
-
-export interface ProviderSettings {
-  env_key?: string;
-  env_http_headers?: Record<string, string>;
-}
+  server === SERVER_NAME ||
+  /[\\/](bin[\\/]tokenx\.js|tokenx[\\/]start\.(sh|cmd))["']? (hook|guard)$/.test(command ?? "");
 
 /** The resident server starts with an empty environment, and its own Codex calls need these. */
 const PASSED_VARIABLES =
@@ -42,18 +30,24 @@ const PASSED_VARIABLES =
   HTTPS_PROXY HTTP_PROXY ALL_PROXY NO_PROXY https_proxy http_proxy all_proxy no_proxy
   CODEX_CA_CERTIFICATE SSL_CERT_FILE DBUS_SESSION_BUS_ADDRESS XDG_RUNTIME_DIR`.split(/\s+/);
 
-export const providerVariables = (providers: ProviderSettings[]): string[] =>
+export const providerVariables = (providers: ProviderValues[]): string[] =>
   providers.flatMap(({ env_key, env_http_headers }) => [
     ...(env_key ? [env_key] : []),
     ...Object.values(env_http_headers ?? {}),
   ]);
 
-export function serverSettings(providers: ProviderSettings[]): Record<string, unknown> {
-  const [command, ...args] = [...groupLeaver(), process.execPath, scriptPath(), "mcp"];
+interface ServerSettings extends Record<string, unknown> {
+  env: { CODEX_HOME: string };
+  env_vars: string[];
+  tools: { delegate: object };
+}
+
+export function serverSettings(providers: ProviderValues[]): ServerSettings {
+  const [command, ...args] = [...groupLeaver(), ...startCommand(), "mcp"];
   return {
     command,
     args,
-    env: { CODEX_HOME: codexHome(), TOKENX_CODEX: codexBinary() },
+    env: { CODEX_HOME: codexHome() },
     env_vars: [...new Set([...PASSED_VARIABLES, ...providerVariables(providers)])],
     tool_timeout_sec: MAX_WORKER_TIMEOUT_MS / 1000 + 60,
     // Otherwise Codex runs one job at a time.

@@ -11,8 +11,10 @@ import { type HookGroups, type HookHandler, isOwnHook } from "./definitions.ts";
 
 export const hooksPath = (): string => join(codexHome(), "hooks.json");
 
-/** Undefined when there is no file. */
-export const readHooksText = (): string | undefined => readTextFile(hooksPath(), MAX_CONFIG_BYTES);
+export function readHooksText(): string {
+  const text = readTextFile(hooksPath(), MAX_CONFIG_BYTES);
+  return text?.trim() ? text : "{\n}\n";
+}
 
 const optionalText = z.optional(z.string());
 const handler = z.looseObject({ command: optionalText, server: optionalText });
@@ -36,9 +38,13 @@ export const placedHooks = (text: string): PlacedHook[] =>
     ),
   );
 
+/** Whether TokenX's hooks are just these, whatever else stands among them. */
 export function hasExactly(text: string, wanted: HookGroups): boolean {
   const own = Object.entries(groupsOf(text) ?? {})
-    .map(([event, groups]) => [event, groups.filter(({ hooks }) => hooks.some(isOwnHook))] as const)
+    .map(([event, groups]) => {
+      const stripped = groups.map((group) => ({ ...group, hooks: group.hooks.filter(isOwnHook) }));
+      return [event, stripped.filter(({ hooks }) => hooks.length > 0)] as const;
+    })
     .filter(([, groups]) => groups.length > 0);
   return isDeepStrictEqual(Object.fromEntries(own), wanted);
 }

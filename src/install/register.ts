@@ -1,9 +1,12 @@
-import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import type { AppServer } from "../codex/app-server/process.ts";
+import { askCodexConfig, type CodexConfig } from "../codex/config.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
-import { readTextFile, replaceFile } from "../system/files.ts";
+import { linkTarget, readTextFile, replaceFile } from "../system/files.ts";
+import { valueAt } from "../system/json.ts";
+import { withLock } from "../system/lock.ts";
 import { codexHome, statePath } from "../system/paths.ts";
 import { isOwnHook, ownHooks, SERVER_NAME, serverSettings } from "./definitions.ts";
 import {
@@ -15,93 +18,108 @@ import {
   withHooks,
   withoutOwnHooks,
 } from "./hooks-file.ts";
+import { withRollback } from "./rollback.ts";
 import {
   type Edit,
-  listOwnHooks,
-  placeOf,
   readUserSettings,
-  trustKeys,
-  trustMoves,
+  type UserSettings,
+  userLayerOf,
+  userSettingsPath,
   writeUserSettings,
 } from "./settings.ts";
 import { linkSkills, requireFreeSkillNames, unlinkSkills } from "./skills.ts";
+import { startScript, startScriptPath } from "./start-script.ts";
+import { hookProblems, listOwnHooks, trustMoves } from "./trust.ts";
 
-const EMPTY_FILE = "{\n}\n";
+/** Changes to Codex's files are made by one process at a time, and whole or not at all. */
+export const changeCodexFiles = <T>(work: () => Promise<T>): Promise<T> =>
+  withLock(statePath("install"), () =>
+    withRollback([...codexFiles(), receiptPath(), startScriptPath()], work),
+  );
 
 /** Registers the hooks, the server and the skills, and trusts exactly those hooks. */
 export async function register(server: AppServer): Promise<number> {
-  const found = readHooksText();
-  const text = found?.trim() ? found : EMPTY_FILE;
-  const isFirst = !placedHooks(text).some(({ handler }) => isOwnHook(handler));
-  const { model_providers: providers = {} } = await readUserSettings(server);
+  const text = readHooksText();
+  const codex = await askCodexConfig(server.request, codexHome());
   requireFreeSkillNames();
-  if (isFirst) recordWhatWasThere(text);
-
-  const settings = serverSettings(Object.values(providers));
-  await writeUserSettings(server, [[["mcp_servers", SERVER_NAME], settings]]);
+  if (!placedHooks(text).some(({ handler }) => isOwnHook(handler))) {
+    recordWhatWasThere(text, userLayerOf(codex));
+  }
+  replaceFile(startScriptPath(), startScript());
+  await writeUserSettings(server, serverEdits(codex));
   const wanted = ownHooks();
   if (!hasExactly(text, wanted)) {
     await rewriteHooks(server, text, withHooks(withoutOwnHooks(text, containersOf(text)), wanted));
   }
-  linkSkills();
 
-  const { hooks, problems } = await listOwnHooks(server);
+  const { hooks, trust, tidy } = await listOwnHooks(server);
   if (hooks.length !== Object.values(wanted).flat().length) {
-    if (isFirst) await unregister(server);
     const cause =
-      problems.join(" ") || "Hooks may be switched off: see features.hooks in config.toml.";
+      (await hookProblems(server)) ||
+      "Hooks may be switched off: see features.hooks in config.toml.";
     throw new TokenXError("hooks_not_loaded", `Codex did not load TokenX's hooks. ${cause}`);
   }
-  await writeUserSettings(
-    server,
-    hooks.flatMap((hook) =>
-      trustKeys(placeOf(hook)).map(
-        (key): Edit => [["hooks", "state", key], { trusted_hash: hook.currentHash }],
-      ),
-    ),
-  );
+  await writeUserSettings(server, [...trust, ...tidy]);
+  linkSkills();
   return hooks.length;
 }
 
 export async function unregister(server: AppServer): Promise<void> {
   const wasThere = readTextFile(receiptPath(), MAX_CONFIG_BYTES)?.split("\n");
   const text = readHooksText();
-  if (text?.trim()) await rewriteHooks(server, text, withoutOwnHooks(text, wasThere ?? []));
+  await rewriteHooks(server, text, withoutOwnHooks(text, wasThere ?? []));
   await writeUserSettings(server, [[["mcp_servers", SERVER_NAME], null]]);
-  await removeEmptyTables(server);
-  unlinkSkills();
-  for (const name of FILES) {
-    const path = join(codexHome(), name);
-    const isEmpty = /^[\s{}]*$/.test(readTextFile(path, 8 * MAX_CONFIG_BYTES) ?? "none");
-    if (isEmpty && wasThere && !wasThere.includes(name)) rmSync(path);
+  for (const table of TABLES.filter((path) => !wasThere?.includes(header(path)))) {
+    const value = valueAt(await readUserSettings(server), table);
+    if (JSON.stringify(value) === "{}") await writeUserSettings(server, [[table, null]]);
   }
-  rmSync(receiptPath(), { force: true });
+  unlinkSkills();
+  for (const path of codexFiles().filter(existsSync)) {
+    const isEmpty = /^[\s{}]*$/.test(readFileSync(path, "utf8"));
+    if (isEmpty && wasThere && !wasThere.includes(basename(path))) rmSync(linkTarget(path));
+  }
+  for (const path of [receiptPath(), startScriptPath()]) rmSync(path, { force: true });
 }
 
-const FILES = ["hooks.json", "config.toml"];
+const codexFiles = (): string[] => [hooksPath(), userSettingsPath()];
+
+/** The tables of config.toml that an install may add, inner ones first. */
+const TABLES = [["hooks", "state"], ["hooks"], ["mcp_servers"]];
+
+const header = (table: string[]): string => `[${table.join(".")}]`;
 
 const receiptPath = (): string => statePath("before-install.txt");
 
-/** Uninstall removes an emptied file or key only if it was not there before. */
-function recordWhatWasThere(hooksText: string): void {
-  const files = FILES.filter((name) => existsSync(join(codexHome(), name)));
-  replaceFile(receiptPath(), [...files, ...containersOf(hooksText)].join("\n"));
+/** Uninstall removes an emptied file, key or table only if it was not there before. */
+function recordWhatWasThere(hooksText: string, settings: UserSettings): void {
+  const files = codexFiles()
+    .filter(existsSync)
+    .map((path) => basename(path));
+  const tables = TABLES.filter((table) => valueAt(settings, table)).map(header);
+  replaceFile(receiptPath(), [...files, ...tables, ...containersOf(hooksText)].join("\n"));
+}
+
+/** What the user has added to the server's table stays, and so does their approval of its tools. */
+function serverEdits(codex: CodexConfig): Edit[] {
+  const ours = serverSettings(Object.values(codex.config.model_providers ?? {}));
+  const found = userLayerOf(codex).mcp_servers?.[SERVER_NAME];
+  const at = (...keys: string[]): string[] => ["mcp_servers", SERVER_NAME, ...keys];
+  if (!found) return [[at(), ours]];
+  const { env, env_vars, tools, ...plain } = ours;
+  return [
+    ...Object.entries(plain).map(([key, value]): Edit => [at(key), value]),
+    [at("enabled"), found.enabled || null],
+    [at("env", "CODEX_HOME"), env.CODEX_HOME],
+    [at("env", "TOKENX_CODEX"), null],
+    [at("env_vars"), [...new Set([...(found.env_vars ?? []), ...env_vars])]],
+    [at("tools", "delegate"), found.tools?.delegate ?? tools.delegate],
+  ];
 }
 
 async function rewriteHooks(server: AppServer, before: string, after: string): Promise<void> {
   if (after === before) return;
+  await writeUserSettings(server, (await listOwnHooks(server)).tidy);
   const moves = trustMoves(await readUserSettings(server), placedHooks(before), placedHooks(after));
   replaceFile(hooksPath(), after);
   await writeUserSettings(server, moves);
-}
-
-async function removeEmptyTables(server: AppServer): Promise<void> {
-  const { hooks, mcp_servers } = await readUserSettings(server);
-  const { state, ...inlineHooks } = hooks ?? {};
-  const isEmpty = (table: object | undefined): boolean =>
-    !!table && Object.keys(table).length === 0;
-  const edits: Edit[] = [];
-  if (isEmpty(state)) edits.push([isEmpty(inlineHooks) ? ["hooks"] : ["hooks", "state"], null]);
-  if (isEmpty(mcp_servers)) edits.push([["mcp_servers"], null]);
-  await writeUserSettings(server, edits);
 }

@@ -1,33 +1,48 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { withRecoveredStore } from "../cli/session.ts";
 import { withAppServer } from "../codex/app-server/process.ts";
-import { fetchCatalog, refreshCatalog } from "../codex/catalog.ts";
-import { saveConfigFile, setConfigAside, withDefaultSlugs } from "../config/edit.ts";
-import { loadConfig, readConfigFile } from "../config/load.ts";
-import { configuredPairs, newestLike } from "../config/models.ts";
+import { answersFolder } from "../codex/binary.ts";
+import { refreshCatalog } from "../codex/catalog.ts";
+import {
+  editConfigFile,
+  replaceConfigFile,
+  SCHEMA_FILE,
+  withDefaultSlugs,
+} from "../config/edit.ts";
+import { loadConfig } from "../config/load.ts";
+import { configuredPairs, defaultFamily, defaultSlug, newestLike } from "../config/models.ts";
 import { routePair } from "../config/schema.ts";
-import { type Catalog, findModel } from "../domain/catalog.ts";
-import { formatPair } from "../domain/pairs.ts";
+import { type Catalog, findModel, newestOfFamily } from "../domain/catalog.ts";
+import { errorCode } from "../domain/errors.ts";
+import { FAMILIES, formatPair } from "../domain/pairs.ts";
 import { ROUTES } from "../domain/routes.ts";
 import { requireIntact } from "../store/health.ts";
 import { forgetLiveState } from "../store/lifetimes.ts";
-import { makePrivateDirectory } from "../system/files.ts";
-import { codexHome, statePath } from "../system/paths.ts";
-import { register, unregister } from "./register.ts";
+import { makePrivateDirectory, replaceFile } from "../system/files.ts";
+import { codexHome, packagePath, statePath } from "../system/paths.ts";
+import { rememberTrust } from "./mend.ts";
+import { changeCodexFiles, register, unregister } from "./register.ts";
 
 export async function install(): Promise<void> {
   loadConfig();
   makePrivateDirectory(codexHome());
-  const { catalog } = await fetchCatalog();
-  const file = withDefaultSlugs(readConfigFile(), catalog);
+  rmSync(answersFolder(), { recursive: true, force: true });
+  const { catalog } = await refreshCatalog();
   withRecoveredStore(requireIntact);
-  const hooks = await withAppServer(register);
-  saveConfigFile(file);
+  await editConfigFile((file) => withDefaultSlugs(file, catalog));
+  replaceFile(statePath(SCHEMA_FILE), readFileSync(packagePath("dist", SCHEMA_FILE)));
+  const hooks = await withAppServer(async (server) => {
+    const count = await changeCodexFiles(() => register(server));
+    await rememberTrust(server);
+    return count;
+  });
+  // Otherwise the edit of config.toml would make the first thread ask again.
   await refreshCatalog();
   console.log(`TokenX is installed in ${codexHome()}, with ${hooks} trusted hooks.`);
   for (const route of ROUTES) {
     console.log(`  ${route.padEnd(9)} ${formatPair(routePair(loadConfig(), route))}`);
   }
+  nameStandIns(catalog);
   offerNewerModels(catalog);
   console.log("Start Codex with `tokenx codex`, so that each turn runs on its route.");
 }
@@ -35,8 +50,9 @@ export async function install(): Promise<void> {
 export async function update(): Promise<void> {
   try {
     loadConfig();
-  } catch {
-    console.log(`The config was invalid. It is saved as ${setConfigAside()}.`);
+  } catch (error) {
+    if (errorCode(error) !== "config_invalid") throw error;
+    console.log(`The config was invalid. It is saved as ${await replaceConfigFile({})}.`);
   }
   await install();
   withRecoveredStore(forgetLiveState);
@@ -44,11 +60,26 @@ export async function update(): Promise<void> {
 }
 
 export async function uninstall(purge: boolean): Promise<void> {
-  if (existsSync(codexHome())) await withAppServer(unregister);
-  if (purge) rmSync(statePath(), { recursive: true, force: true });
+  const hadState = existsSync(statePath());
+  if (existsSync(codexHome())) {
+    await withAppServer((server) => changeCodexFiles(() => unregister(server)));
+  }
+  if (purge || !hadState) rmSync(statePath(), { recursive: true, force: true });
   console.log("TokenX is removed from Codex.");
   if (existsSync(statePath())) {
     console.log(`Its config and ledger stay in ${statePath()}; --purge deletes them.`);
+  }
+}
+
+function nameStandIns(catalog: Catalog): void {
+  const standIns = configuredPairs(loadConfig()).filter(([, { model }]) =>
+    findModel(catalog, model),
+  );
+  for (const family of FAMILIES.filter((family) => !newestOfFamily(catalog, family))) {
+    const uses = standIns
+      .filter(([key]) => defaultFamily(key) === family)
+      .map(([key, { model }]) => `${key} is ${model}`);
+    if (uses.length > 0) console.log(`Codex offers you no ${family} model, so ${uses.join(", ")}.`);
   }
 }
 
@@ -58,6 +89,6 @@ function offerNewerModels(catalog: Catalog): void {
     const gone = !findModel(catalog, model);
     if (!gone && (!newest || newest === model)) continue;
     const news = gone ? `${model} is not in Codex's catalog` : `${newest} is newer than ${model}`;
-    console.log(`${news}: tokenx config set ${key} ${newest ?? "SLUG"}`);
+    console.log(`${news}: tokenx config set ${key} ${newest ?? defaultSlug(catalog, key)}`);
   }
 }

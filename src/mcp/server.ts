@@ -4,6 +4,7 @@ import { version } from "../../package.json";
 import { loadCatalog } from "../codex/catalog.ts";
 import { SANDBOX_CAPABILITY } from "../codex/mcp-meta.ts";
 import { errorCode } from "../domain/errors.ts";
+import { requirePromptHook } from "../install/guard-status.ts";
 import { log } from "../system/log.ts";
 import { callTool, listTools } from "./tools.ts";
 
@@ -14,7 +15,10 @@ export async function serve(): Promise<void> {
 
   const capabilities = { tools: {}, experimental: { [SANDBOX_CAPABILITY]: {} } };
   const server = new Server({ name: "tokenx", version }, { capabilities });
-  server.setRequestHandler("tools/list", () => ({ tools: listTools() }));
+  server.setRequestHandler("tools/list", async () => {
+    await requirePromptHook();
+    return { tools: listTools() };
+  });
   server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
     const progressToken = params._meta?.progressToken;
     let progress = 0;

@@ -1,15 +1,19 @@
 import {
-  existsSync,
+  chmodSync,
+  lstatSync,
   mkdirSync,
   readFileSync,
+  readlinkSync,
   realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import { TokenXError } from "../domain/errors.ts";
+
+const BOM = "\uFEFF";
 
 const decoder = new TextDecoder();
 
@@ -32,16 +36,48 @@ export function makePrivateDirectory(path: string): void {
 
 /** Replaces a file whole or not at all, keeping its mode and any symlink to it. */
 export function replaceFile(path: string, data: string | Uint8Array): void {
-  const exists = existsSync(path);
-  const target = exists ? realpathSync(path) : path;
+  requireWritable(path);
+  const target = linkTarget(path);
   const draft = `${target}.${process.pid}.tmp`;
   makePrivateDirectory(dirname(target));
   try {
-    writeFileSync(draft, data, { mode: exists ? statSync(target).mode : 0o600 });
+    writeFileSync(draft, data, { mode: 0o600 });
+    chmodSync(draft, statSync(target, { throwIfNoEntry: false })?.mode ?? 0o600);
     renameSync(draft, target);
   } finally {
     rmSync(draft, { force: true });
   }
+}
+
+/** A rename would replace a read-only file, which its owner meant to stay as it is. */
+export function requireWritable(path: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats || stats.mode & 0o200) return;
+  throw new TokenXError("read_only", `${path} is read-only. Make it writable, then try again.`);
+}
+
+/** The file that a path leads to, even if that is not there yet. */
+export function linkTarget(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })) return realpathSync(path);
+  if (!lstatSync(path, { throwIfNoEntry: false })) return path;
+  return linkTarget(resolve(realpathSync(dirname(path)), readlinkSync(path)));
+}
+
+/** The text with the line ends and the byte order mark of an earlier version of its file. */
+export function inFormOf(earlier: string, text: string): string {
+  const isCrlf = earlier.includes("\r\n");
+  const lines = isCrlf ? text.replace(/\r?\n/g, "\r\n") : text;
+  return earlier.startsWith(BOM) && !lines.startsWith(BOM) ? BOM + lines : lines;
+}
+
+/** The file's text with its byte order mark, or nothing when there is no such file. */
+export const readVerbatim = (path: string): string =>
+  statSync(path, { throwIfNoEntry: false }) ? readFileSync(path, "utf8") : "";
+
+/** Changes whenever the file does. */
+export function fileStamp(path: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
 }
 
 /** Wraps a loader so that it runs again only when the file has changed. */
@@ -49,8 +85,7 @@ export function cachedByFile<T>(pathOf: () => string, load: (path: string) => T)
   let cached: { stamp: string; value: T } | undefined;
   return () => {
     const path = pathOf();
-    const stats = statSync(path, { throwIfNoEntry: false });
-    const stamp = `${path} ${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
+    const stamp = `${path} ${fileStamp(path)}`;
     if (cached?.stamp !== stamp) cached = { stamp, value: load(path) };
     return cached.value;
   };

@@ -8,3 +8,14 @@ export function parseJson(what: string, text: string): unknown {
     throw new TokenXError("invalid_json", `${what} is not valid JSON: ${cause}`);
   }
 }
+
+export type Tree = Record<string, unknown>;
+
+export const isTree = (value: unknown): value is Tree =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const valueAt = (tree: unknown, path: string[]): unknown =>
+  path.reduce(
+    (node, key) => (isTree(node) && Object.hasOwn(node, key) ? node[key] : undefined),
+    tree,
+  );

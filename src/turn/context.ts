@@ -29,6 +29,6 @@ export async function forModel(
   context: Context,
   model: string,
 ): Promise<RoutingContext | undefined> {
-  const catalog = context.config.enabled ? await catalogFor(model) : undefined;
+  const catalog = context.config.enabled ? await catalogFor(model, context.config) : undefined;
   return catalog && { ...context, catalog };
 }

@@ -55,20 +55,21 @@ const FAULTS = {
   },
   "a full disk": {
     wrap: mounted(
-      `d=$(mktemp -d "$0.XXXX") && mount -t tmpfs -o size=1m none "$d" && cp "$0"/*.json "$0"/state.db "$d" && mount --bind "$d" "$0" && ! cat /dev/zero >"$0/filler" 2>/dev/null`,
+      `d=$(mktemp -d "$0.XXXX") && mount -t tmpfs -o size=1m none "$d" && cp -r "$0"/*.json "$0"/start.sh "$0"/cache "$0"/state.db "$d" && mount --bind "$d" "$0" && ! cat /dev/zero >"$0/filler" 2>/dev/null`,
     ),
     fix: "Free some disk space",
   },
-  "a missing Node": {
+  "a package that lacks its guard": {
     async cause(world) {
-      const node = join(world.root, "bin/node");
-      fs.cpSync(process.execPath, node);
-      // Some builds of Node load a shared library from there.
-      fs.symlinkSync(join(process.execPath, "../../lib"), join(world.root, "lib"));
-      succeeded(await world.run(node, [TOKENX, "install"]));
-      fs.rmSync(node);
+      succeeded(
+        await world.run(process.execPath, [
+          world.copyPackage(join(world.root, "package")),
+          "install",
+        ]),
+      );
+      fs.rmSync(join(world.root, "package/dist/hook.cjs"));
     },
-    fix: "is gone",
+    fix: "hook.cjs",
   },
   "a missing native module": {
     async cause(world) {
@@ -80,7 +81,7 @@ const FAULTS = {
     fix: "install scripts",
   },
   "a resident server that cannot start": {
-    cause: (world) => replaceIn(world, '"mcp"]', '"--version"]'),
+    cause: (world) => replaceIn(world, 'start.sh", "mcp"]', 'gone.sh", "mcp"]'),
     fix: "cannot start",
   },
 };
@@ -92,7 +93,7 @@ const runnable = Object.entries(FAULTS).filter(
 test.each(runnable)(
   "with %s, the prompt passes, the spawn is denied, tools work and doctor names the fix",
   async (_, fault) => {
-    const world = await createWorld();
+    const world = await createWorld({ config: { "dispatch.unplanned": "deny" } });
     const cli = await fault.cause?.(world);
     const run = (program, ...args) =>
       world.run(...(fault.wrap?.(world, [program, ...args]) ?? [program, args]));
@@ -141,8 +142,8 @@ test("a live thread's server moves to the new store after a corrupt one is set a
 test("clear and cleanup work with a broken config and no catalog, and update backs the config up", async () => {
   const world = await createWorld();
   succeeded(await world.tokenx(["pin", "sol/high", "--session", "s1"]));
-  for (const name of ["config.json", "catalog.json"])
-    fs.writeFileSync(state(world, name), "{ oops");
+  fs.writeFileSync(state(world, "config.json"), "{ oops");
+  fs.rmSync(state(world, "cache"), { recursive: true });
   const noCodex = { env: { TOKENX_CODEX: "/usr/bin/false" } };
   expect((await world.tokenx(["clear", "--session", "s1"], noCodex)).stdout).toContain(
     "routed automatically",
@@ -177,7 +178,7 @@ test("a configured model that is unavailable is named, and no other is put in it
   );
   const thread = await (await world.connect()).start();
   expect((await thread.turn("Fix the typo in the README.")).notices).toEqual([
-    expect.stringMatching(/unrouted.*gpt-1-luna/),
+    expect.stringMatching(/no model gpt-1-luna/),
   ]);
   world.script.root = steps(spawnPlanned(0));
   await thread.turn(`Use the standard route. ${ONE_AGENT}`);

@@ -90,7 +90,11 @@ test("on a home with no Codex files, uninstall removes the files that install ma
 });
 
 test("hooks run from a linked home with a space, a quote and an accent, and with a bare PATH", async () => {
-  const world = await createWorld({ install: false, homeName: "Zoë's $home" });
+  const world = await createWorld({
+    install: false,
+    homeName: "Zoë's $home",
+    config: { "dispatch.unplanned": "deny" },
+  });
   fs.renameSync(world.codexHome, join(world.home, "dot files"));
   fs.symlinkSync("dot files", world.codexHome);
   const cli = world.copyPackage(join(world.home, "my tools"));
@@ -105,7 +109,7 @@ test("hooks run from a linked home with a space, a quote and an accent, and with
 
   // Another copy of TokenX replaces these hooks, and does not add to them.
   succeeded(await world.tokenx(["install"]));
-  expect(read(world, "hooks.json")).not.toContain("my tools");
+  expect(read(world, "tokenx/start.sh")).not.toContain("my tools");
   succeeded(await world.tokenx(["uninstall"]));
   expect(read(world, "config.toml")).not.toMatch(/tokenx|hooks/);
 });
@@ -136,11 +140,11 @@ test("doctor exits 1 and names the fix for each failure, and the fix works", asy
   const edit = (name, from, to) =>
     fs.writeFileSync(file(world, name), read(world, name).replaceAll(from, to));
   edit("hooks.json", '"timeout": 30,', '"timeout": 31,');
-  edit("config.toml", process.execPath, "/gone/node");
+  edit("config.toml", "[mcp_servers.tokenx]", "[mcp_servers.tokenx]\nenabled = false");
   edit("tokenx/config.json", "gpt-6-luna", "gpt-1-luna");
   expect((await doctor(world)).failed).toMatchObject({
     hooks: expect.stringContaining("untrusted"),
-    server: expect.stringContaining("/gone/node, is gone"),
+    server: expect.stringContaining("disabled"),
     economy: expect.stringMatching(/gpt-1-luna.*routes\.economy\.model/),
   });
   expect((await world.tokenx(["update"])).stdout).toContain(
@@ -152,7 +156,7 @@ test("doctor exits 1 and names the fix for each failure, and the fix works", asy
 });
 
 test("an update under a live thread leaves the next spawn guarded", async () => {
-  const world = await createWorld();
+  const world = await createWorld({ config: { "dispatch.unplanned": "deny" } });
   const thread = await (await world.connect()).start();
   await thread.turn("Fix the typo in the README.");
   const before = both(world);

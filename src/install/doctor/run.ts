@@ -1,30 +1,49 @@
 import { withAppServer } from "../../codex/app-server/process.ts";
 import { codexBinary } from "../../codex/binary.ts";
 import { fetchCatalog } from "../../codex/catalog.ts";
-import { codexVersion, isTested, TESTED_RANGE } from "../../codex/version.ts";
+import { codexSettings } from "../../codex/config.ts";
+import { codexVersion, isOlder, TESTED_RANGE } from "../../codex/version.ts";
 import { configPath, loadConfig } from "../../config/load.ts";
 import { configuredPairs } from "../../config/models.ts";
 import { errorCode, errorMessage } from "../../domain/errors.ts";
 import { checkStore } from "../../store/health.ts";
+import { readPauses } from "../../store/pauses.ts";
+import { openContext } from "../../turn/context.ts";
 import { advisorChecks } from "./advisor.ts";
 import { type Check, fail, ok, pairCheck, warn } from "./check.ts";
 import { installChecks } from "./install.ts";
+import { liveChecks } from "./live.ts";
 import { workersChecks } from "./workers.ts";
 
-export async function runDoctor(): Promise<Check[]> {
+export async function runDoctor(live: boolean): Promise<Check[]> {
   const [codex, config, store] = await Promise.all([
-    attempt("codex", "Install Codex, and put it on PATH or in TOKENX_CODEX.", codexChecks),
-    attempt("config", "`tokenx update` backs it up and writes a new one.", configChecks),
+    attempt("codex", "Put Codex on PATH, or its path in TOKENX_CODEX.", codexChecks),
+    attempt("config", configFix, configChecks),
     attempt("store", storeFix, storeChecks),
   ]);
   const failed = (checks: Check[]): boolean => checks.some(({ status }) => status === "fail");
   if (failed(codex)) return [...codex, ...config, ...store];
   const mendCodex = "Correct what Codex reports, then run `tokenx install`.";
-  const [installed, models] = await Promise.all([
-    attempt("hooks", mendCodex, () => withAppServer(installChecks)),
-    failed(config) ? [] : attempt("models", mendCodex, modelChecks),
-  ]);
-  return [...codex, ...config, ...store, ...installed, ...models];
+  const installed = await attempt("hooks", mendCodex, () => withAppServer(installChecks));
+  const checks = [...codex, ...config, ...store, ...installed];
+  if (failed(config)) return checks;
+  checks.push(...(await attempt("models", mendCodex, modelChecks)));
+  if (failed(store)) return checks;
+  if (live) checks.push(...(await attempt("live", mendCodex, liveChecks)));
+  return [...checks, ...(await attempt("project", PROJECT_FIX, folderChecks))];
+}
+
+const PROJECT_FIX = "Correct that file, then run `tokenx doctor` again.";
+
+/** What holds in this folder only: the project's settings, and the pauses of its provider. */
+async function folderChecks(): Promise<Check[]> {
+  const context = await openContext({ cwd: process.cwd(), flags: [] });
+  const { provider } = await codexSettings(context);
+  return readPauses(context.store, provider, context.now).map(({ kind, target, until }) => {
+    const what = { pair: target, switch: "Switching models", classifier: "The classifier" }[kind];
+    const detail = `${what} failed on ${provider}, and is not tried until ${new Date(until).toLocaleString()}.`;
+    return warn("pause", detail, "Once the cause is gone, run `tokenx doctor --live`.");
+  });
 }
 
 async function attempt(
@@ -41,10 +60,16 @@ async function attempt(
 
 function codexChecks(): Check[] {
   const version = codexVersion();
-  if (isTested(version)) return [ok("codex", `${version} at ${codexBinary()}`)];
-  const range = TESTED_RANGE.join(" to ");
-  const detail = `${version} is outside the tested range, ${range}`;
-  return [warn("codex", detail, `If TokenX misbehaves, use Codex ${TESTED_RANGE[1]}.`)];
+  const [oldest, newest] = TESTED_RANGE;
+  if (isOlder(version, oldest)) {
+    const detail = `${version} is too old. Before ${oldest}, Codex refuses the settings that keep the classifier's and the advisor's calls apart from your work, so those calls fail.`;
+    return [
+      fail("codex", detail, "Run `npm install -g @openai/codex@latest`, then `tokenx update`."),
+    ];
+  }
+  if (!isOlder(newest, version)) return [ok("codex", `${version} at ${codexBinary()}`)];
+  const detail = `${version} is outside the tested range, ${oldest} to ${newest}`;
+  return [warn("codex", detail, `If TokenX misbehaves, use Codex ${newest}.`)];
 }
 
 const configChecks = (): Check[] => [
@@ -53,12 +78,15 @@ const configChecks = (): Check[] => [
     : warn("config", "TokenX is switched off", "Run `tokenx config set enabled true`."),
 ];
 
+const configFix = (code: string): string =>
+  code === "config_invalid" ? "`tokenx update` backs it up and writes a new one." : AS_SAID;
+
+const AS_SAID = "Do as that says, then run `tokenx doctor` again.";
+
 const storeChecks = (): Check[] => [ok("store", checkStore())];
 
 const storeFix = (code: string): string =>
-  /CORRUPT|NOTADB/.test(code)
-    ? "Run `tokenx update`."
-    : "Do as that says, then run `tokenx doctor` again.";
+  /CORRUPT|NOTADB/.test(code) ? "Run `tokenx update`." : AS_SAID;
 
 async function modelChecks(): Promise<Check[]> {
   const config = loadConfig();

@@ -224,7 +224,10 @@ test.each(["paginated", "legacy"])(
 );
 
 test("with hooks installed, advice that was not taken, a denial and the classifier all show", async () => {
-  const world = await createWorld({ toml: `model = "${SOL}"` });
+  const world = await createWorld({
+    toml: `model = "${SOL}"`,
+    config: { "dispatch.unplanned": "deny" },
+  });
   const queue = billUniquely(world);
   const thread = await (await world.connect()).start();
   queue.push(callTool("spawn_agent", { task_name: "unplanned", message: "go" }));

@@ -286,7 +286,8 @@ test("--standalone tunnels https through HTTPS_PROXY, unless NO_PROXY names the 
   const world = await setUp();
   const tunnels = [];
   const proxy = createServer().on("connect", (request, socket) => {
-    tunnels.push(request.url);
+    // Codex, which is asked for the company's policy, tries hosts of its own.
+    if (request.url === new URL(world.deepseek.url).host) tunnels.push(request.url);
     socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");

@@ -1,79 +1,56 @@
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { existsSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { defaultConfig } from "../src/config/schema.ts";
 import { assessPrompt } from "../src/prompt/assess.ts";
 import { parsePrompt } from "../src/prompt/parse.ts";
-import type { Kind } from "../src/prompt/scorer/kinds.ts";
 import { decodeWeights, type Weights } from "../src/prompt/scorer/weights.ts";
 import { readCorpus } from "../training/corpus.ts";
 import { fit } from "../training/fit.ts";
-import { MEASURES, measure, type Outcome } from "../training/measures.ts";
+import { MEASURES, measure, type Routed } from "../training/measures.ts";
 import { median, printTable, race } from "./measure.ts";
+import { DATA_FOLDER, readRealThreads, routeThread } from "./real-prompts.ts";
 
-interface RealPrompt {
-  prompt: string;
-  route: Kind;
-  also_ok: Kind[];
-  lang: string;
-  sample: string;
-  repo: string;
-}
-
-const REAL_PROMPTS = "../shared/data/prompts.jsonl";
 const FOLDS = 5;
 /** Neighbouring lines tell of one project, so they stay on one side of a split. */
 const foldOf = (index: number): number => Math.floor(index / 40) % FOLDS;
 const MIN_LANGUAGE_ROWS = 100;
-const { rules } = defaultConfig().routing;
+const settings = defaultConfig().routing;
 const assess = (prompt: string, weights?: Weights) =>
-  assessPrompt(parsePrompt(prompt), rules, { failures: 0 }, weights);
+  assessPrompt(parsePrompt(prompt), settings, { answered: false, failures: 0 }, weights);
 
 export default async function routing(): Promise<void> {
+  realPrompts();
   await decisionTime();
   await startUpCost();
   crossValidation();
-  realPrompts();
 }
 
 function realPrompts(): void {
-  if (!existsSync(REAL_PROMPTS)) {
-    console.log(`\nReal prompts are skipped: there is no ${REAL_PROMPTS}.`);
+  const real = readRealThreads();
+  if (!real) {
+    console.log(`\nReal prompts are skipped: ${DATA_FOLDER} lacks them. See TOKENX_BENCH_DATA.`);
     return;
   }
-  const lines = readFileSync(REAL_PROMPTS, "utf8").trim().split("\n");
-  const rows = lines.map((line): RealPrompt & Outcome => {
-    const row: RealPrompt = JSON.parse(line);
-    return {
-      ...row,
-      label: row.route,
-      accepted: [row.route, ...row.also_ok],
-      assessment: assess(row.prompt),
-    };
-  });
-  const digest = (repo: string) => createHash("sha256").update(repo).digest("hex");
-  const digests = [...new Set(rows.map(({ repo }) => digest(repo)))].sort();
-  const heldOut = rows.filter(({ repo }) => digests.indexOf(digest(repo)) % 3 === 0);
-  printQuality("real prompts", {
-    "held out": heldOut,
-    "held out, random sample": heldOut.filter(({ sample }) => sample === "random"),
-    "held out, English": heldOut.filter(({ lang }) => lang === "en"),
-    "held out, other languages": heldOut.filter(({ lang }) => lang !== "en"),
-    "tuning set": rows.filter((row) => !heldOut.includes(row)),
-  });
+  for (const [title, threads] of Object.entries(real)) {
+    const part = (heldOut: boolean) =>
+      threads.filter((thread) => thread.heldOut === heldOut).flatMap(routeThread);
+    printQuality(`real ${title}`, { "held-out owners": part(true), "tuning owners": part(false) });
+  }
 }
 
 /** Each prompt is scored by a model that was not trained on it. Only its one label counts as right. */
 function crossValidation(): void {
   const corpus = readCorpus();
-  const groups: Record<string, Outcome[]> = { all: [] };
+  const groups: Record<string, Routed[]> = { all: [] };
   for (let fold = 0; fold < FOLDS; fold++) {
     const weights = decodeWeights(fit(corpus.filter((_, index) => foldOf(index) !== fold)));
     for (const { kind, prompt, language } of corpus.filter((_, index) => foldOf(index) === fold)) {
-      const outcome = { label: kind, accepted: [kind], assessment: assess(prompt, weights) };
+      const { route, method, unsure, independentJobs } = assess(prompt, weights);
+      const needsClassifier = unsure || independentJobs;
+      const outcome = { label: kind, accepted: [kind], route, method, needsClassifier };
       for (const name of ["all", language]) groups[name] = (groups[name] ?? []).concat(outcome);
     }
   }
@@ -81,7 +58,7 @@ function crossValidation(): void {
   printQuality("written prompts, cross-validated", Object.fromEntries(large));
 }
 
-function printQuality(title: string, groups: Record<string, Outcome[]>): void {
+function printQuality(title: string, groups: Record<string, Routed[]>): void {
   const rows = Object.entries(groups).map(([name, outcomes]) => [name, ...measure(outcomes)]);
   printTable([[title, ...Object.keys(MEASURES)], ...rows]);
 }
@@ -139,7 +116,7 @@ async function startUpCost(): Promise<void> {
     await build({ stdin, outfile, bundle: true, minify: true, platform: "node", plugins });
     const script = `const now = () => Number(process.hrtime.bigint()) / 1e6, start = now();
       const { assessPrompt, parsePrompt } = require(process.argv[1]), loaded = now();
-      assessPrompt(parsePrompt("Add paging to the orders API and update its tests"), ${JSON.stringify(rules)}, { failures: 0 });
+      assessPrompt(parsePrompt("Add paging to the orders API and update its tests"), ${JSON.stringify(settings)}, { failures: 0 });
       const done = now();
       console.log(JSON.stringify([loaded - start, done - loaded, process.uptime() * 1000 - (now() - start)]));`;
     const runs = Array.from({ length: 21 }, (): number[] =>

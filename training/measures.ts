@@ -1,14 +1,14 @@
-import type { Assessment } from "../src/prompt/assessment.ts";
+import type { Decision } from "../src/domain/decision.ts";
 import type { Kind } from "../src/prompt/scorer/kinds.ts";
 
-export interface Outcome {
+export interface Routed extends Pick<Decision, "route" | "method"> {
   label: Kind;
   /** The label, and any other kind that would do. */
   accepted: Kind[];
-  assessment: Assessment;
+  needsClassifier: boolean;
 }
 
-type Test = (outcome: Outcome) => boolean;
+type Test = (outcome: Routed) => boolean;
 
 const isTask: Test = ({ label }) => label !== "followup";
 const labelled =
@@ -21,34 +21,26 @@ const refuses =
     isTask(outcome) && !outcome.accepted.includes(kind);
 const routed =
   (kind: Kind): Test =>
-  ({ assessment }) =>
-    assessment.route === kind;
+  ({ route }) =>
+    route === kind;
 
 /** Each measure: which prompts it is taken over, and which of those count. */
 export const MEASURES: Record<string, [over: Test, counts: Test]> = {
-  right: [isTask, ({ accepted, assessment }) => accepted.includes(assessment.route)],
+  right: [isTask, ({ accepted, route }) => accepted.includes(route)],
   "deep caught": [labelled("deep"), routed("deep")],
   "too cheap": [refuses("economy"), routed("economy")],
   "economy caught": [labelled("economy"), routed("economy")],
   "needless deep": [refuses("deep"), routed("deep")],
-  "follow-ups": [labelled("followup"), ({ assessment }) => assessment.method === "followup"],
-  "needs classifier": [
-    () => true,
-    ({ assessment: { method, unsure, independentJobs, controls } }) =>
-      method !== "followup" &&
-      (unsure ||
-        independentJobs ||
-        controls.agents === "some" ||
-        typeof controls.agents === "number"),
-  ],
+  "follow-ups": [labelled("followup"), ({ method }) => method === "followup"],
+  "needs classifier": [() => true, ({ needsClassifier }) => needsClassifier],
 };
 
-/** One cell for each measure, such as `75% (15/20)`. */
-export const measure = (outcomes: Outcome[]): string[] =>
+/** One cell for each measure, such as `75.0% (15/20)`. */
+export const measure = (outcomes: Routed[]): string[] =>
   Object.values(MEASURES).map(([over, counts]) => {
     const all = outcomes.filter(over);
     const hits = all.filter(counts).length;
     return all.length === 0
       ? "-"
-      : `${Math.round((100 * hits) / all.length)}% (${hits}/${all.length})`;
+      : `${((100 * hits) / all.length).toFixed(1)}% (${hits}/${all.length})`;
   });

@@ -25,11 +25,19 @@ export interface Decision {
   method: Method;
   floor: Floor | null;
   reasons: ReasonCode[];
-  /** Consecutive turns, this one included, that reported a failed fix. */
+  /** Failed attempts at what this turn works on. */
   failures: number;
+  /** The task that is open once this turn has begun. */
+  openTask?: OpenTask | undefined;
   /** The most children and workers, together, that the turn may start. */
   cap: number;
   ban: DelegationBan | null;
+}
+
+/** The work that a follow-up goes on with. Side questions and chores leave it as it is. */
+export interface OpenTask extends Pick<Decision, "route" | "floor" | "failures"> {
+  /** What the work calls for, before a pin, a hold or the cache has its say. */
+  pair: Pair;
 }
 
 /** A pin stops routing and delegation; a hold only keeps the pair that the user picked. */

@@ -1,16 +1,22 @@
 import stored from "../../data/weights.generated.json" with { type: "json" };
 import type { ReasonCode } from "../domain/reasons.ts";
 import { higherRoute, type Route } from "../domain/routes.ts";
-import type { Assessment, ThreadEvidence, UserRules } from "./assessment.ts";
+import type { Assessment, ThreadEvidence, UserFloors } from "./assessment.ts";
 import { findFloors, tellsOfAttempts } from "./floors.ts";
 import { listsIndependentJobs } from "./jobs.ts";
 import type { ParsedPrompt } from "./parse.ts";
-import { isReply } from "./scorer/features.ts";
+import {
+  answersByNumber,
+  asksAboutAnswer,
+  complains,
+  isBareReply,
+  isQuestion,
+} from "./relation.ts";
+import { barToEconomy } from "./routine.ts";
 import { scorePrompt } from "./scorer/score.ts";
 import { judge, type Verdict } from "./scorer/verdict.ts";
 import { decodeWeights, type Weights } from "./scorer/weights.ts";
 import { has } from "./text/cues.ts";
-import { isNumber } from "./text/words.ts";
 import { matchUserRules } from "./user-rules.ts";
 
 let shipped: Weights | undefined;
@@ -18,61 +24,77 @@ let shipped: Weights | undefined;
 /** `weights` is for measuring another model than the one that ships. */
 export function assessPrompt(
   parsed: ParsedPrompt,
-  rules: UserRules,
-  thread: ThreadEvidence,
+  settings: UserFloors,
+  before: ThreadEvidence,
   weights?: Weights,
 ): Assessment {
-  const floors = findFloors(parsed.task, thread.failures > 0);
-  const rule = matchUserRules(rules, parsed.passages);
-  const minimumRoute: Route = floors.length > 0 ? "deep" : (rule ?? "economy");
+  const { succeeded } = parsed;
+  const thread = succeeded ? { answered: false, failures: 0 } : before;
+  const floors = findFloors(parsed, thread.failures > 0);
+  const rule = matchUserRules(settings.rules, parsed.passages);
+  const usersMinimum = higherRoute(rule ?? "economy", settings.minimumRoute);
+  const minimumRoute = floors.length > 0 ? "deep" : usersMinimum;
+  const verdict = floors.length > 0 ? sure("deep") : weigh(parsed, thread, weights);
+  const follows = verdict.kind === "followup";
+  const read = verdict.kind === "followup" ? (thread.route ?? "standard") : verdict.kind;
+  const recurs =
+    floors.includes("recurrence") ||
+    (!floors[0] && verdict.kind === "deep" && has(parsed.task, "still", "unchanged", "afterfix"));
+  const complaint = thread.answered && (recurs || complains(parsed));
+  const bar = complaint ? "complaint" : barToEconomy(parsed, follows);
+  const wanted = higherRoute(read, bar ? "standard" : "economy");
+  const route = higherRoute(wanted, minimumRoute);
+  const forced = minimumRoute === "deep" || route !== wanted;
+
   const reasons: ReasonCode[] = floors.map((floor) => `floor_${floor}` as const);
+  if (succeeded) reasons.unshift("task_closed");
   if (rule) reasons.push(`rule_${rule}`);
-  const facts = {
+  if (route !== wanted && route !== rule) reasons.push("minimum_route");
+  if (follows) reasons.push("followup");
+  else if (!forced) reasons.push(wanted !== read && bar ? bar : scoreReason(read, verdict));
+  if (follows && wanted !== read && bar) reasons.push(bar);
+  const carried = follows || complaint ? thread.failures : 0;
+  return {
     controls: parsed.controls,
+    route,
+    method: follows ? "followup" : forced ? "floor" : "scorer",
     floor: floors[0] ?? null,
     minimumRoute,
+    routine: !bar,
+    succeeded,
+    complaint,
+    aside: !recurs && !floors[0] && (complaint || verdict.chore || isQuestion(parsed)),
+    failures: recurs
+      ? Math.max(thread.failures + 1, tellsOfAttempts(parsed.task) ? 2 : 1)
+      : carried,
+    unsure: verdict.unsure && (!bar || verdict.mayBeDeep),
     independentJobs: listsIndependentJobs(parsed),
     sensitive: parsed.sensitive,
     reasons,
   };
-  if (minimumRoute === "deep") {
-    const failures = countFailures(parsed, thread, floors.includes("recurrence"));
-    return { ...facts, route: "deep", method: "floor", failures, unsure: false };
-  }
-
-  const { kind, unsure, blind } = weigh(parsed, thread, weights);
-  if (kind === "followup") {
-    reasons.push("followup");
-    const route = higherRoute(thread.previousRoute ?? "standard", minimumRoute);
-    return { ...facts, route, method: "followup", failures: thread.failures, unsure };
-  }
-  const route = higherRoute(kind, minimumRoute);
-  if (route === kind) reasons.push(blind && kind === "standard" ? "no_signal" : `scored_${kind}`);
-  const recurs = kind === "deep" && has(parsed.task, "still", "unchanged", "afterfix");
-  const failures = countFailures(parsed, thread, recurs);
-  return { ...facts, route, method: route === kind ? "scorer" : "floor", failures, unsure };
 }
 
-function weigh(
-  parsed: ParsedPrompt,
-  thread: ThreadEvidence,
-  weights: Weights | undefined,
-): Verdict {
-  if (isBareReply(parsed)) return { kind: "followup", unsure: false, blind: false };
+function weigh(parsed: ParsedPrompt, thread: ThreadEvidence, weights?: Weights): Verdict {
+  const { succeeded, task, pasted } = parsed;
+  const bare = isBareReply(parsed);
+  // After "that worked", a "go on" starts work that nothing is known of.
+  if (succeeded && (bare || task.length + pasted.length === 0))
+    return sure(has(task, "proceed", "pick") ? "standard" : "economy");
+  if (bare || (thread.answered && asksAboutAnswer(parsed))) return sure("followup");
   shipped ??= decodeWeights(stored);
-  return judge(scorePrompt(parsed, weights ?? shipped), parsed, thread);
+  const verdict = judge(scorePrompt(parsed, weights ?? shipped), parsed, thread);
+  if (succeeded && verdict.kind === "followup") return sure("standard");
+  const answers = thread.answered && verdict.kind !== "deep" && answersByNumber(parsed);
+  return answers ? sure("followup") : verdict;
 }
 
-/** Only controls, or only "yes", "go on", "option 2" and the like, with nothing pasted. */
-function isBareReply({ task: terms, prose, pasted, controlled }: ParsedPrompt): boolean {
-  if (pasted.length > 0 || prose.length > terms.length) return false;
-  const others = terms.filter((term) => !isReply(term));
-  // "Fix 3 too" names its work only by reference.
-  const refers = terms.some(({ words: [word = ""] }) => isNumber(word) && word.length < 3);
-  if (others.length > 0) return refers && others.length === 1 && has(others, "fix", "implement");
-  return controlled || refers || has(terms, "assent", "proceed", "pick");
-}
+const sure = (kind: Verdict["kind"]): Verdict => ({
+  kind,
+  unsure: false,
+  mayBeDeep: false,
+  blind: false,
+  chore: false,
+});
 
-function countFailures({ task }: ParsedPrompt, thread: ThreadEvidence, recurs: boolean): number {
-  return recurs ? Math.max(thread.failures + 1, tellsOfAttempts(task) ? 2 : 1) : 0;
-}
+const scoreReason = (route: Route, { blind }: Verdict): ReasonCode =>
+  blind && route === "standard" ? "no_signal" : `scored_${route}`;

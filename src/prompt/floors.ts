@@ -1,11 +1,21 @@
 import { FLOORS, type Floor } from "../domain/routes.ts";
+import type { ParsedPrompt } from "./parse.ts";
 import type { Cue } from "./text/cue-names.ts";
-import { closesSentence, endsClause, has, is, isAny, splitAfter, type Terms } from "./text/cues.ts";
+import {
+  closesSentence,
+  endsClause,
+  has,
+  is,
+  isAny,
+  splitAfter,
+  type Terms,
+  wordsOf,
+} from "./text/cues.ts";
 import { isSyllable } from "./text/words.ts";
 
 /** A floor holds when one clause has a cue from each group of one of its rules. */
 const TOPIC_RULES: Record<Exclude<Floor, "recurrence">, Cue[][][]> = {
-  security: [[["security"]], [["auth"], ["design", "review", "migrate", "implement"]]],
+  security: [[["security"]], [["auth"], ["design", "review", "migrate", "implement", "remove"]]],
   architecture: [[["architecture"]], [["structure"], ["design"]]],
   concurrency: [[["concurrency"]], [["race"], ["fix", "fail", "investigate", "parallel", "test"]]],
   destructive: [
@@ -13,6 +23,7 @@ const TOPIC_RULES: Record<Exclude<Floor, "recurrence">, Cue[][][]> = {
     [["erase", "migrate"], ["data"]],
     [["remove", "migration"], ["data"], ["live"]],
     [["migration"], ["remove"], ["data"]],
+    [["database"], ["remove", "erase"], ["rows"]],
   ],
   root_cause: [[["cause"]], [["erratic"], ["fail"]]],
 };
@@ -22,25 +33,19 @@ const TOPICS = Object.values(TOPIC_RULES).flatMap((rules) =>
 );
 const RECURRING: Cue[] = ["recur", "still", "again", "afterfix"];
 const CURT_TERMS = 8;
+/** A long document is about a topic when it comes back to it at least this often. */
+const TERMS_PER_MENTION = 400;
 
-/** The floors that the user's own words call for. `retrying`: the last turn was a failed fix. */
-export function findFloors(task: Terms, retrying: boolean): Floor[] {
-  // "… and fix it".
-  const goesOn = has(task, "ledger") && near(task, ["and"], ["proceed"], 1);
-  const clauses = splitAfter(has(task, ...TOPICS) ? task : [], endsClause)
-    .filter((clause) => has(clause, ...TOPICS))
-    .map((clause) => {
-      if (!onlyRecords(clause)) return subjectOf(withoutPapers(clause));
-      return goesOn ? clause : [];
-    });
+/** The floors that the user's own words call for. `retrying`: the last attempt was a failed fix. */
+export function findFloors({ task, bulk, signs }: ParsedPrompt, retrying: boolean): Floor[] {
+  const [clauses, scattered] = [topicClauses(task), topicClauses(bulk)];
+  const enough = Math.max(2, bulk.length / TERMS_PER_MENTION);
+  // "It still doesn't look good" is a matter of taste, and no failed fix.
+  const taste = has(signs, "taste") && !has(task, "fail");
   return FLOORS.filter((floor) =>
     floor === "recurrence"
-      ? (has(task, ...RECURRING) && splitAfter(task, closesSentence).some(tellsOfRecurrence)) ||
-        tellsOfAttempts(task) ||
-        (retrying && isCurtComplaint(task))
-      : TOPIC_RULES[floor].some((rule) =>
-          clauses.some((clause) => rule.every((group) => has(clause, ...group))),
-        ),
+      ? !taste && recurs(task, retrying)
+      : countMentions(clauses, floor) > 0 || countMentions(scattered, floor) >= enough,
   );
 }
 
@@ -57,6 +62,31 @@ export function tellsOfAttempts(task: Terms): boolean {
       (failing && (near(terms, ["tried"], ["twice"], 4) || near(terms, ["twice"], ["tried"], 4))),
   );
 }
+
+function topicClauses(terms: Terms): Terms[] {
+  if (!has(terms, ...TOPICS)) return [];
+  // "… and fix it".
+  const goesOn = has(terms, "ledger") && near(terms, ["and"], ["proceed"], 1);
+  return splitAfter(terms, endsClause)
+    .filter((clause) => has(clause, ...TOPICS))
+    .map((clause) => {
+      if (!onlyRecords(clause)) return subjectOf(withoutPapers(clause));
+      return goesOn ? clause : [];
+    });
+}
+
+/** A clause that a template repeats counts once. */
+function countMentions(clauses: Terms[], floor: keyof typeof TOPIC_RULES): number {
+  const found = clauses.filter((clause) =>
+    TOPIC_RULES[floor].some((rule) => rule.every((group) => has(clause, ...group))),
+  );
+  return new Set(found.map((clause) => wordsOf(clause).join(" "))).size;
+}
+
+const recurs = (task: Terms, retrying: boolean): boolean =>
+  (has(task, ...RECURRING) && splitAfter(task, closesSentence).some(tellsOfRecurrence)) ||
+  tellsOfAttempts(task) ||
+  (retrying && isCurtComplaint(task));
 
 /** "Add the race condition to the known issues" writes the problem down, and leaves it unsolved. */
 const onlyRecords = (clause: Terms): boolean =>

@@ -10,7 +10,8 @@ const MAX_ITEMS = 12;
 const MIN_ITEM_WORDS = 5;
 
 /** Whether the prompt lists jobs that are big enough, and far enough apart, to hand out. */
-export function listsIndependentJobs({ passages, task: terms }: ParsedPrompt): boolean {
+export function listsIndependentJobs({ passages, task, bulk }: ParsedPrompt): boolean {
+  const terms = task.concat(bulk);
   if (has(terms, "sequence")) return false;
   const items = passages.own.split("\n").filter(isListItem).slice(0, MAX_ITEMS);
   if (has(terms, "independent")) {

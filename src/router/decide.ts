@@ -1,7 +1,7 @@
 import type { Proposal } from "../agents/plan.ts";
 import type { Decision, PlannedAssignment, TurnRecord } from "../domain/decision.ts";
 import type { ReasonCode } from "../domain/reasons.ts";
-import { ROUTES, type Route, routeRank } from "../domain/routes.ts";
+import { higherRoute, ROUTES, type Route, routeRank } from "../domain/routes.ts";
 import type { ParsedPrompt } from "../prompt/parse.ts";
 import { asksForAgents, capOf, limitAgents, planAgents, wantsPlan } from "./delegation.ts";
 import { type Facts, isPaused } from "./facts.ts";
@@ -100,7 +100,8 @@ function draftFor(task: Task, facts: Facts): Draft {
 function reroute(draft: Draft, route: Route, facts: Facts): Draft {
   const { task, decision } = draft;
   if (route === decision.route) return withReason(draft, "classifier_agreed");
-  const allowed = decision.method === "scorer" && routeRank(route) >= routeRank(task.minimumRoute);
+  const lowest = higherRoute(task.minimumRoute, task.routine ? "economy" : "standard");
+  const allowed = decision.method === "scorer" && routeRank(route) >= routeRank(lowest);
   if (!allowed) return withReason(draft, "classifier_overruled");
   return withReason(
     draftFor({ ...task, route, method: "classifier" }, facts),

@@ -1,21 +1,22 @@
 import { routePair } from "../config/schema.ts";
 import { completePair } from "../domain/catalog.ts";
 import type { Decision } from "../domain/decision.ts";
-import { cheaperPair, effortRank } from "../domain/pairs.ts";
+import { cheaperPair, EFFORTS, effortRank, type Pair } from "../domain/pairs.ts";
 import type { ReasonCode } from "../domain/reasons.ts";
-import { routeRank } from "../domain/routes.ts";
+import { higherRoute, type Route, routeRank } from "../domain/routes.ts";
 import { avoidRefusedSwitch, avoidUnusablePair, useNearestEffort } from "./availability.ts";
-import { isRouteModel, routeOfModel, routeOfPair } from "./choice.ts";
+import { routeOfModel, routeOfPair } from "./choice.ts";
 import type { Facts } from "./facts.ts";
+import { continueWork, matchAnswer, nextOpenTask } from "./open-task.ts";
 import { amend, type Selection, type Stage } from "./selection.ts";
 import { stayIfCheaper } from "./switch-cost.ts";
 import type { Task } from "./task.ts";
 
-/** Each stage may overrule those before it. */
-const STAGES: Stage[] = [
-  raiseForKind,
-  continueWork,
-  applyChoice,
+/** What the work calls for. Each stage may overrule those before it. */
+const WORK_STAGES: Stage[] = [raiseForKind, trimGuess, continueWork, matchAnswer];
+
+/** What this one turn runs on, after the user's choice for it. */
+const TURN_STAGES: Stage[] = [
   escalateEffort,
   applyProjectPair,
   applyAdvisorMode,
@@ -29,18 +30,17 @@ const STAGES: Stage[] = [
 ];
 
 /** Starts from the route that the task calls for. */
-export function selectPair(task: Task, facts: Facts): Selection {
-  const { route, method } = task;
-  const inherited = method === "followup" ? facts.recent[0]?.floor : null;
-  const start: Selection = {
-    route,
-    pair: routePair(facts.config, route),
-    method,
-    floor: task.floor ?? inherited ?? null,
-    reasons: task.reasons,
-    remarks: task.remarks,
-  };
-  return STAGES.reduce((selection, stage) => stage(selection, task, facts), start);
+export function selectPair(task: Task, facts: Facts): Selection & Pick<Decision, "openTask"> {
+  const { route, method, floor, reasons, remarks } = task;
+  const through = (stages: Stage[], start: Selection): Selection =>
+    stages.reduce((selection, stage) => stage(selection, task, facts), start);
+  const pair = routePair(facts.config, route);
+  const wanted = through(WORK_STAGES, { route, pair, method, floor, reasons, remarks });
+  const chosen = applyChoice(wanted, task, facts);
+  const openTask = nextOpenTask(task, wanted, chosen, facts);
+  const selection = through(TURN_STAGES, chosen);
+  const kept = openTask && openTask === task.open && !task.complaint;
+  return { ...(kept ? amend(selection, "task_kept", {}) : selection), openTask };
 }
 
 function raiseForKind(selection: Selection, _: Task, { kind, config }: Facts): Selection {
@@ -49,43 +49,55 @@ function raiseForKind(selection: Selection, _: Task, { kind, config }: Facts): S
   return amend(selection, "never_economy", { route: "standard", pair });
 }
 
-function continueWork(selection: Selection, _: Task, facts: Facts): Selection {
-  const { route, method } = selection;
-  const { config, current } = facts;
-  const [previous] = facts.recent;
-  if (method !== "followup") return selection;
-  if (!previous) {
-    const suits = current && routeOfPair(current, config) === route;
-    return suits ? amend(selection, "kept_current", { pair: current }) : selection;
-  }
-  // Work that the user began on a cheaper pair of this route goes on there.
-  const goesOn =
-    previous.route === route && isChosenOrKept(previous) && isRouteModel(previous.pair, config);
-  const pair = goesOn ? cheaperPair(selection.pair, previous.pair) : selection.pair;
-  return amend(selection, "kept_previous", { pair });
+/** Where no floor bears it out, deep is a guess: one effort lower, but never below standard. */
+function trimGuess(selection: Selection, _: Task, { config }: Facts): Selection {
+  const { route, method, pair } = selection;
+  const effort = EFFORTS[effortRank(pair.effort) - 1];
+  if (route !== "deep" || (method !== "scorer" && method !== "classifier") || !effort)
+    return selection;
+  const [lower, standard] = [{ ...pair, effort }, routePair(config, "standard")];
+  const enough = cheaperPair(standard, lower) === standard;
+  return enough ? amend(selection, "effort_guessed", { pair: lower }) : selection;
 }
 
-const isChosenOrKept = ({ method }: Decision): boolean =>
-  method === "control" || method === "followup";
-
-function applyChoice(selection: Selection, task: Task, { config }: Facts): Selection {
-  const { chosenPair, controls, minimumRoute } = task;
-  const named = controls.choice && "route" in controls.choice ? controls.choice.route : undefined;
-  const route = chosenPair ? routeOfModel(chosenPair.model) : named;
-  if (!route) return selection;
-  const pair = chosenPair ?? routePair(config, route);
-  const floorEffort = routePair(config, minimumRoute).effort;
+function applyChoice(selection: Selection, task: Task, facts: Facts): Selection {
+  const chosen = readChoice(selection, task, facts);
+  if (!chosen) return selection;
+  const { route, pair, reason } = chosen;
+  const { minimumRoute } = task;
+  const floorEffort = routePair(facts.config, minimumRoute).effort;
   const below =
     routeRank(route) < routeRank(minimumRoute) ||
     (minimumRoute === "deep" && effortRank(pair.effort) < effortRank(floorEffort));
-  const reasons: ReasonCode[] = [...task.reasons, chosenPair ? "chosen_model" : "chosen_route"];
+  const reasons: ReasonCode[] = [...task.reasons, reason];
   if (below) reasons.push("below_floor");
   return { ...selection, route, pair, method: "control", reasons };
 }
 
+function readChoice(
+  selection: Selection,
+  { chosenPair, controls: { choice }, choices }: Task,
+  { config, projectPair }: Facts,
+): { route: Route; pair: Pair; reason: ReasonCode } | undefined {
+  if (chosenPair)
+    return { route: routeOfModel(chosenPair.model), pair: chosenPair, reason: "chosen_model" };
+  if (!choice || "model" in choice) return undefined;
+  if ("route" in choice) {
+    const { model, effort } = routePair(config, choice.route);
+    const pair = { model, effort: choice.effort ?? effort };
+    return { route: choice.route, pair, reason: "chosen_route" };
+  }
+  // An effort alone leaves a model that the user set. Otherwise only "low" can mean economy.
+  const { effort } = choice;
+  const asked = effortRank(effort) >= effortRank("high") ? "deep" : "standard";
+  const route = effort === "low" ? selection.route : higherRoute(selection.route, asked);
+  const { model } = choices.hold ?? projectPair ?? routePair(config, route);
+  return { route, pair: { model, effort }, reason: "chosen_effort" };
+}
+
 function escalateEffort(selection: Selection, task: Task, { config }: Facts): Selection {
   const { choice, thinkHarder } = task.controls;
-  const stated = task.chosenPair && choice && "effort" in choice && choice.effort;
+  const stated = selection.method === "control" && choice && "effort" in choice && choice.effort;
   if (selection.route !== "deep" || stated || (task.failures < 2 && !thinkHarder)) return selection;
   const [effort, reason]: [string, ReasonCode] =
     task.failures >= 2
@@ -123,7 +135,7 @@ function applyKindSetting(selection: Selection, task: Task, { setForKind }: Fact
 }
 
 const makesChoice = ({ chosenPair, controls: { choice } }: Task): boolean =>
-  !!chosenPair || (!!choice && "route" in choice);
+  !!chosenPair || (!!choice && !("model" in choice));
 
 function applyPin(selection: Selection, task: Task, { config }: Facts): Selection {
   const { pin } = task.choices;

@@ -1,4 +1,4 @@
-import type { Decision } from "../domain/decision.ts";
+import type { Decision, OpenTask } from "../domain/decision.ts";
 import type { Store } from "./store.ts";
 
 /** The turn id of a call that was made for a turn that never began, or outside any. */
@@ -22,15 +22,26 @@ export interface LedgerTurn extends Decision {
 export function recordTurn(
   store: Store,
   { sessionId, turnId }: TurnRef,
-  { route, pair, method, floor, reasons, failures, cap, ban }: Decision,
+  { route, pair, method, floor, reasons, failures, cap, ban, openTask }: Decision,
   applied: boolean,
 ): void {
   store.run(
     `INSERT INTO turns (session, turn, at, route, model, effort, method, floor, reasons, failures,
-      cap, ban, applied) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      cap, ban, applied, task) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     [store.key(sessionId), turnId, Date.now(), route, pair.model, pair.effort],
     [method, floor, reasons.join(" "), failures, cap, ban, Number(applied)],
+    [openTask ? JSON.stringify(openTask) : null],
   );
+}
+
+/** For a turn whose work proves harder than it read: follow-ups then go on at the new pair. */
+export function replaceOpenTask(
+  store: Store,
+  { sessionId, turnId }: TurnRef,
+  task: OpenTask,
+): void {
+  const sql = "UPDATE turns SET task = ? WHERE session = ? AND turn = ?";
+  store.run(sql, [JSON.stringify(task), store.key(sessionId), turnId]);
 }
 
 /** Newest first. */
@@ -43,7 +54,8 @@ export const latestTurns = (store: Store, sessionId: string, count: number): Led
     )
     .map(toTurn);
 
-type Row = Omit<LedgerTurn, "pair" | "reasons" | "applied" | "turnId"> & {
+type Row = Omit<LedgerTurn, "pair" | "reasons" | "applied" | "turnId" | "openTask"> & {
+  task: string | null;
   id: number;
   turn: string;
   model: string;
@@ -52,10 +64,20 @@ type Row = Omit<LedgerTurn, "pair" | "reasons" | "applied" | "turnId"> & {
   applied: number;
 };
 
-const toTurn = ({ id: _, turn, model, effort, reasons, applied, ...rest }: Row): LedgerTurn => ({
+const toTurn = ({
+  id: _,
+  turn,
+  model,
+  effort,
+  reasons,
+  applied,
+  task,
+  ...rest
+}: Row): LedgerTurn => ({
   ...rest,
   turnId: turn,
   pair: { model, effort },
   reasons: (reasons ? reasons.split(" ") : []) as Decision["reasons"],
   applied: applied === 1,
+  ...(task && { openTask: JSON.parse(task) }),
 });

@@ -1,8 +1,10 @@
+import type { Skill } from "../domain/skill.ts";
+import { skillMentions } from "../prompt/skills.ts";
 import { type Facts, RECENT_TURNS, type ThreadFacts } from "../router/facts.ts";
 import { readChoices } from "../store/choices.ts";
 import { readPauses } from "../store/pauses.ts";
 import { latestTurns } from "../store/turns.ts";
-import type { RoutingContext } from "./context.ts";
+import type { Context, RoutingContext } from "./context.ts";
 
 export interface KnownThread extends ThreadFacts {
   sessionId: string;
@@ -22,6 +24,14 @@ export function gatherFacts(context: RoutingContext, { sessionId, ...thread }: K
     mayClassify: thread.mayClassify && config.routing.smartClassifier.enabled,
     nonce: newNonce(),
   };
+}
+
+/** The skills that the prompt mentions. Most prompts mention none, and then no file is read. */
+export async function gatherSkills({ run }: Context, prompt: string): Promise<Skill[]> {
+  const mentions = skillMentions(prompt);
+  if (mentions.length === 0) return [];
+  const { readMentionedSkills } = await import("../codex/skill-text.ts");
+  return readMentionedSkills(mentions, run.cwd);
 }
 
 // Random, not the classifier's id: a name is stored, and the id could echo the prompt.

@@ -34,8 +34,12 @@ export function composeNotice(
   remarks: string[],
 ): string | undefined {
   const unmet = reasons.includes("agents_unmet");
+  const isSaid = (code: ReasonCode): boolean =>
+    SAID_ALOUD.has(code) ||
+    (unmet && CAUSES_OF_NO_PLAN.test(code)) ||
+    (code === "effort_nearest" && reasons.includes("chosen_effort"));
   const sentences = reasons
-    .filter((code) => SAID_ALOUD.has(code) || (unmet && CAUSES_OF_NO_PLAN.test(code)))
+    .filter(isSaid)
     .map(
       (code) => reasonSentence(code) + (code === "agents_clamped" ? ` The limit is ${cap}.` : ""),
     );

@@ -29,8 +29,8 @@ async function crowdedWorld() {
   fs.mkdirSync(ran);
   write("AGENTS.md", "USERTEXT rule.\n".repeat(2000));
   write("own.md", "USERTEXT instructions");
-  write("skills/mine/SKILL.md", "---\nname: usertext\ndescription: USERTEXT\n---\nUSERTEXT");
-  write("../.agents/skills/shared/SKILL.md", "---\nname: shared\ndescription: x\n---\nUSERTEXT");
+  write("skills/mine/SKILL.md", "---\nname: usertext\ndescription: MENTIONED\n---\nMENTIONED");
+  write("../.agents/skills/shared/SKILL.md", "---\nname: shared\ndescription: x\n---\nMENTIONED");
   write("agents/own.toml", 'developer_instructions = "USERTEXT"');
   write("memories/memory_summary.md", "v1\nUSERTEXT memory");
   editConfig(
@@ -63,7 +63,7 @@ hooks = [{ type = "command", command = "touch ${ran}/hook" }]
   return { world, started: () => fs.readdirSync(ran).sort() };
 }
 
-test("the request is under 5 KB and holds nothing of the user's but the prompt", async () => {
+test("the request is under 5 KB and holds nothing of the user's but the prompt and its skills", async () => {
   const { world, started } = await crowdedWorld();
   const skills = () => fs.readdirSync(join(world.codexHome, "skills"), { recursive: true }).sort();
   const skillsBefore = skills();

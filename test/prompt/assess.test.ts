@@ -48,7 +48,7 @@ describe("follow-ups", () => {
     "mach weiter",
   ])("%s keeps the previous route", (prompt) => {
     for (const previousRoute of ["economy", "deep", undefined])
-      expect(assess(prompt, { previousRoute })).toMatchObject({
+      expect(assess(prompt, { route: previousRoute })).toMatchObject({
         method: "followup",
         route: previousRoute ?? "standard",
         unsure: false,
@@ -60,7 +60,7 @@ describe("follow-ups", () => {
     ["Great, now implement search with filters and pagination", "economy", "standard"],
     ["continue, but fix the deadlock first", "economy", "deep"],
   ])("%s is a new task, which releases %s", (prompt, previousRoute, route) => {
-    expect(assess(prompt, { previousRoute }).route).toBe(route);
+    expect(assess(prompt, { route: previousRoute }).route).toBe(route);
   });
 });
 
@@ -79,7 +79,7 @@ test.each([
   "แก้ระบบชำระเงิน commit",
   "भुगतान मॉड्यूल फिर से लिखो",
 ])("%j, with no signal or in an unknown language, is never economy", (prompt) => {
-  const { route, unsure, method } = assess(prompt, { previousRoute: "economy" });
+  const { route, unsure, method } = assess(prompt, { route: "economy" });
   expect({ cheap: route === "economy", unsure, method }).toEqual({
     cheap: false,
     unsure: true,

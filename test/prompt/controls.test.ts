@@ -248,7 +248,7 @@ test.each([
   "use 3 agents",
   "用 Sol 吧",
 ])("%s has no task of its own", (prompt) => {
-  expect(assess(prompt, { previousRoute: "deep" })).toMatchObject({
+  expect(assess(prompt, { route: "deep" })).toMatchObject({
     method: "followup",
     route: "deep",
   });

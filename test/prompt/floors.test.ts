@@ -176,7 +176,7 @@ describe("failed attempts", () => {
     ["Fix the race condition in the queue", 2, 0],
     ["Retry twice if the upload fails", 0, 0],
   ])("%s after %i makes %i", (prompt, before, after) => {
-    expect(assess(prompt, { previousRoute: "deep", failures: before }).failures).toBe(after);
+    expect(assess(prompt, { route: "deep", failures: before }).failures).toBe(after);
   });
 });
 

@@ -6,8 +6,11 @@ const none = { phrases: [], paths: [] };
 export const assess = (prompt, thread = {}, rules = {}) =>
   assessPrompt(
     parsePrompt(prompt),
-    { standard: { ...none, ...rules.standard }, deep: { ...none, ...rules.deep } },
-    { failures: 0, ...thread },
+    {
+      minimumRoute: "economy",
+      rules: { standard: { ...none, ...rules.standard }, deep: { ...none, ...rules.deep } },
+    },
+    { answered: !!thread.route, failures: 0, ...thread },
   );
 
 export const NO_CONTROLS = { thinkHarder: false };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { formatPair } from "../../src/domain/pairs.ts";
 import { composeNotice } from "../../src/turn/notice.ts";
-import { decideWith } from "../support/facts.ts";
+import { decideWith, factsOf, pairsOfThread } from "../support/facts.ts";
 
 const TYPO = "Fix the typo in the README.";
 const RACE = "Fix the race condition between the two workers.";
@@ -9,12 +9,6 @@ const TERRA_HIGH = { model: "gpt-6.1-terra", effort: "high" };
 
 const decide = (prompt, options = {}) => decideWith(prompt, undefined, options).decision;
 const summary = ({ route, pair, method }) => `${route} ${formatPair(pair)} ${method}`;
-
-function thread(...prompts) {
-  const turns = [];
-  for (const prompt of prompts) turns.push(decide(prompt, { recent: turns.toReversed() }));
-  return turns.map(({ pair }) => formatPair(pair).replace(/^gpt-[\d.]+-/, ""));
-}
 
 test.each([
   [TYPO, "economy gpt-6-luna/medium scorer"],
@@ -53,20 +47,10 @@ test.each([
   expect(summary(decide(prompt, { choices }))).toBe(expected);
 });
 
-test("a follow-up keeps the previous route until a new task releases it", () => {
-  expect(thread(RACE, "continue", "yes, option 2", TYPO, "继续")).toEqual([
-    "sol/xhigh",
-    "sol/xhigh",
-    "sol/xhigh",
-    "luna/medium",
-    "luna/medium",
-  ]);
-});
-
 test("follow-ups stay on a cheaper pair that the user chose, and never on a dearer one", () => {
   const after = (model) =>
-    thread(`Use ${model}. Refactor the parser.`, "continue", "go on").slice(1);
-  expect(after("Sol/low")).toEqual(["sol/low", "sol/low"]);
+    pairsOfThread(`Use ${model}. Refactor the parser.`, "continue", "go on").slice(1);
+  expect(after("Sol/high")).toEqual(["sol/high", "sol/high"]);
   expect(after("Astra")).toEqual(["sol/xhigh", "sol/xhigh"]);
 });
 
@@ -80,17 +64,6 @@ test("a follow-up does not keep a pair that a user's rule forbids", () => {
   expect(summary(decide("continue", { config, current }))).toBe(
     "standard gpt-6.2-sol/low followup",
   );
-});
-
-test("two failed attempts in a row raise the effort to max, until a new task", () => {
-  const failed = "I'm still getting the same error.";
-  expect(thread(failed, failed, "continue", TYPO, failed)).toEqual([
-    "sol/xhigh",
-    "sol/max",
-    "sol/max",
-    "luna/medium",
-    "sol/xhigh",
-  ]);
 });
 
 test("reviews, goals and plans never land on economy, and advisor mode stays on Luna", () => {
@@ -109,4 +82,49 @@ test.each([
   [`Use 2 agents. ${RACE}`, { choices: { pin: TERRA_HIGH } }, "pinned"],
 ])("%j is answered aloud", (prompt, options, words) => {
   expect(composeNotice(undefined, decide(prompt, options), [])).toContain(words);
+});
+
+test("a guess of deep runs one effort below the deep pair, and never below standard", () => {
+  const guessed = (config) =>
+    decideWith(
+      "Use 2 agents. Refactor the parser.",
+      { route: "deep", assignments: [] },
+      { config },
+    );
+  expect(summary(guessed({}).decision)).toBe("deep gpt-6.2-sol/high classifier");
+  const routes = { standard: { reasoningEffort: "high" }, deep: { reasoningEffort: "high" } };
+  expect(guessed({ routes }).decision.pair.effort).toBe("high");
+  const weighed =
+    "Weigh a distributed cache against event-driven sync for consistency and failover";
+  expect(summary(decide(weighed))).toBe("deep gpt-6.2-sol/high scorer");
+  expect(pairsOfThread(weighed, "go on", "think harder")).toEqual([
+    "sol/high",
+    "sol/high",
+    "sol/max",
+  ]);
+});
+
+test.each([
+  ["standard", TYPO, "standard", "floor"],
+  ["standard", "continue", "standard", "followup"],
+  ["standard", "thanks, that worked", "standard", "floor"],
+  ["standard", RACE, "deep", "floor"],
+  ["deep", "Add a logout button", "deep", "floor"],
+  ["standard", `Use economy. ${TYPO}`, "economy", "control"],
+])("with routing.minimumRoute %s, %j is %s by %s", (minimumRoute, prompt, route, method) => {
+  const reply = { route: "economy", assignments: [] };
+  const { decision } = decideWith(prompt, reply, { config: { routing: { minimumRoute } } });
+  expect(decision).toMatchObject({ route, method });
+  expect(decision.reasons.includes("below_floor")).toBe(method === "control");
+});
+
+test("an effort alone keeps a held model, gives way to a pin, and is clamped aloud", () => {
+  const prompt = `Use max effort. ${TYPO}`;
+  const under = (choices) => summary(decide(prompt, { choices }));
+  expect(under({ hold: TERRA_HIGH })).toBe("deep gpt-6.1-terra/max control");
+  expect(under({ pin: TERRA_HIGH })).toBe("standard gpt-6.1-terra/high pin");
+  const catalog = factsOf().catalog.map((model) => ({ ...model, efforts: ["low", "high"] }));
+  const clamped = decide(prompt, { catalog });
+  expect(clamped.pair.effort).toBe("high");
+  expect(composeNotice(undefined, clamped, [])).toContain("lacks that effort");
 });

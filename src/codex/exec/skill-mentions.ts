@@ -10,14 +10,19 @@ const MAX_DEPTH = 6;
 /** A `$name` in the input makes Codex send that skill, and only its path switches one off. */
 export function mentionedSkillsOff(input: string): Settings {
   if (!/\$[\w:-]/.test(input)) return {};
+  return { "skills.config": findSkillFiles([]).map((path) => ({ path, enabled: false })) };
+}
+
+/** The skills under a project's roots, then the user's and the machine's. */
+export function findSkillFiles(projectRoots: string[]): string[] {
   const roots = [
+    ...projectRoots,
     join(codexHome(), "skills"),
     join(homedir(), ".agents", "skills"),
     "/etc/codex/skills",
   ];
   const seen = new Set<string>();
-  const paths = roots.flatMap((root) => skillFiles(root, 0, seen));
-  return { "skills.config": paths.map((path) => ({ path, enabled: false })) };
+  return roots.flatMap((root) => skillFiles(root, 0, seen));
 }
 
 function skillFiles(path: string, depth: number, seen: Set<string>): string[] {

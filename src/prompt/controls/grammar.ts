@@ -59,6 +59,9 @@ export const PART_OF_TAG = {
   of: "word",
   product: "word",
   wording: "word",
+  // Second tags: the phrase names an effort as such, or asks for the last turn again.
+  reasoning: "word",
+  redo: "word",
 } as const;
 
 export type ControlTag = keyof typeof PART_OF_TAG;

@@ -1,14 +1,16 @@
+import { effortRank } from "../../domain/pairs.ts";
 import type { Controls } from "../assessment.ts";
 import { wordsOf } from "../text/cues.ts";
 import { isMark } from "../text/words.ts";
 import { readAgentCommand, readFurtherAgents } from "./agents.ts";
 import { type Clause, readClauses } from "./clauses.ts";
+import { readEffortCommand } from "./effort.ts";
 import { PART, pattern } from "./grammar.ts";
 import { type Mention, settleAgents } from "./headcount.ts";
 import { type Choice, mostCapable, readModelCommand } from "./models.ts";
 
 const ABOUT_AGENTS = pattern("[agent agents subagent subagents workers external solo yourself]");
-const ABOUT_ROUTING = pattern("[model route clear unpin think stay thread]");
+const ABOUT_ROUTING = pattern("[model route level clear unpin think stay thread]");
 const NAMES_TARGET = pattern("[model route]");
 /** "Do not switch models." */
 const STAYS = pattern("^ stay [thread turn]? $");
@@ -29,6 +31,7 @@ export function readControls(words: string[]): { controls: Controls; task: strin
   const controls: Controls = { thinkHarder: false };
   const task: string[] = [];
   const choices: Choice[] = [];
+  const efforts: string[] = [];
   const mentions: Mention[] = [];
   const stays = clauses.some(({ shape, hypothetical }) => STAYS.test(shape) && !hypothetical);
   for (const [index, clause] of clauses.entries()) {
@@ -42,15 +45,23 @@ export function readControls(words: string[]): { controls: Controls; task: strin
       const pin = mostCapable(model?.choices.filter((choice) => "model" in choice) ?? []);
       if (pin && (model?.lasting || stays || isScoped(clauses, index))) controls.pin = pin;
       else choices.push(...(model?.choices ?? []));
+      const alone = !NAMES_TARGET.test(shape) && !clause.dictated;
+      const effort = alone ? readEffortCommand(clause) : undefined;
+      if (effort && (effort.lasting || isScoped(clauses, index)))
+        controls.pin = { model: "sol", effort: effort.effort };
+      else if (effort) efforts.push(effort.effort);
       if (CLEARS.test(shape)) controls.pin = "clear";
       const thought = shape.match(THINKS)?.[0];
       if (thought && !ONLY_NAMES_THINKING.test(thought)) controls.thinkHarder = true;
       const whole = NOTHING_ELSE.test(shape) ? shape.length : 0;
-      taken = Math.max(model?.length ?? 0, taken, whole, +shape.startsWith(PART.think));
+      taken = Math.max((model ?? effort)?.length ?? 0, taken, whole, +shape.startsWith(PART.think));
     }
     task.push(...wordsAfter(clause, taken));
   }
-  const choice = mostCapable(choices);
+  const named = mostCapable(choices);
+  const [effort] = efforts.sort((a, b) => effortRank(b) - effortRank(a));
+  const choice =
+    effort && !(named && "model" in named && named.effort) ? { ...named, effort } : named;
   if (mentions.length > 0) Object.assign(controls, settleAgents(mentions));
   return { controls: choice ? { ...controls, choice } : controls, task };
 }

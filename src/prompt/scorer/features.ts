@@ -2,7 +2,7 @@ import type { ParsedPrompt } from "../parse.ts";
 import type { Cue } from "../text/cue-names.ts";
 import { closesSentence, isAny, type Terms, wordsOf } from "../text/cues.ts";
 import { isListItem } from "../text/passages.ts";
-import { isMark, isNumber, isSyllable } from "../text/words.ts";
+import { isMark, isNumber, isSyllable, lengthOf } from "../text/words.ts";
 
 /** Hashed features by group. A group shares one unit of weight, however long the prompt. */
 export type Features = Record<FeatureGroup, Set<number>>;
@@ -140,10 +140,6 @@ function describeShape({ passages, task, prose, pasted }: ParsedPrompt, words: s
     `pasted ${pasted.length > 0} ${prose.length > task.length}`,
   ];
 }
-
-/** In words; two syllables make about one. */
-export const lengthOf = (words: string[]): number =>
-  words.reduce((sum, word) => sum + (isMark(word) ? 0 : isSyllable(word) ? 0.5 : 1), 0);
 
 /** Assent, "go on", a pick among options, or the small words around them. */
 export const isReply = (term: Terms[number]): boolean =>

@@ -32,6 +32,8 @@ export const CUES = [
   "migrate",
   "migration",
   "data",
+  "rows",
+  "database",
   "live",
   "cause",
   "erratic",
@@ -88,3 +90,27 @@ export const CUES = [
 ] as const;
 
 export type Cue = (typeof CUES)[number];
+
+/** The meanings that rules read, and the scorer does not. */
+export const SIGNS = [
+  // "That worked", the words that may stand beside it, and the one that takes it back.
+  "worked",
+  "courtesy",
+  "but",
+  // A complaint is one phrase, or an `answer` that is called `poor`. `taste` is about looks.
+  "complaint",
+  "answer",
+  "poor",
+  "taste",
+  // Never routine.
+  "judgement",
+  "reference",
+  "irreversible",
+  // `asks` opens a question, `request` makes it an order, and `that` points at the last answer.
+  "asks",
+  "request",
+  "that",
+  "plain",
+] as const;
+
+export type Sign = (typeof SIGNS)[number];

@@ -9,23 +9,23 @@ const TABLE = openTable<Cue>(vocabulary.cues);
 /** How many words after "not a" or "without" are denied. */
 const DENIAL_REACH = 3;
 
-export function isAny(term: Term<Cue>, cues: Cue[]): boolean {
-  for (const tag of term.tags) if (cues.includes(tag)) return true;
+export function isAny<Tag extends string>(term: Term<Tag>, tags: NoInfer<Tag>[]): boolean {
+  for (const tag of term.tags) if (tags.includes(tag)) return true;
   return false;
 }
 
-export const is = (term: Term<Cue> | undefined, cue: Cue): boolean =>
-  term?.tags.includes(cue) ?? false;
+export const is = <Tag extends string>(term: Term<Tag> | undefined, tag: NoInfer<Tag>): boolean =>
+  term?.tags.includes(tag) ?? false;
 
-export function has(terms: Terms, ...cues: Cue[]): boolean {
-  for (const term of terms) if (term.tags.length > 0 && isAny(term, cues)) return true;
+export function has<Tag extends string>(terms: Term<Tag>[], ...tags: NoInfer<Tag>[]): boolean {
+  for (const term of terms) if (term.tags.length > 0 && isAny(term, tags)) return true;
   return false;
 }
 
 export const endsClause = (term: Term<Cue>): boolean =>
   is(term, "and") || isMark(term.words[0] ?? "");
 
-export const closesSentence = ({ words }: Term<Cue>): boolean => endsSentence(words.at(-1));
+export const closesSentence = ({ words }: Term<string>): boolean => endsSentence(words.at(-1));
 
 /** `flatMap` is many times slower. */
 export function wordsOf(terms: Term<string>[]): string[] {

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { edges, skim } from "./skim.ts";
 
 /** A prompt's lines, by who wrote them. */
 export interface Passages {
@@ -9,8 +10,6 @@ export interface Passages {
   pasted: string;
 }
 
-/** People write at the start and the end of a long prompt; what lies between is pasted. */
-const EDGE_CHARS = 8000;
 const MAX_BLOCKS = 2000;
 const FENCE = "\n```\n";
 
@@ -23,7 +22,9 @@ const LIST_ITEM = /^\s*(?:[-*•]\s|\d{1,2}[.)、](?!\d))/;
 const MACHINE_LINE = new RegExp(
   [
     /^(?: {4}|\t)/,
-    /^\s*(?:[>$%❯➜│┃|✓✔✗✘×●⚠+{}]|\/[/*]|\*\/|#[!\d]|#include|-- |<[/a-z]|"[\w.-]+":)/,
+    // A shell prompt or a variable, but not a skill such as `$review`.
+    /^\s*\$(?![a-z][\w:-]{0,99}(?:[ ,](?!=)|\.?$))/,
+    /^\s*(?:[>%❯➜│┃|✓✔✗✘×●⚠+{}]|\/[/*]|\*\/|#[!\d]|#include|-- |<[/a-z]|"[\w.-]+":)/,
     /^\s*(?:\[[^\]\n]{1,40}\][ :[]|\[?\d{2,4}[-/:]\d\d[-/:]\d\d|[A-Z][a-z]{2} +\d+ \d\d:)/,
     /^\s*(?:at \S+ ?\(|at \S+:\d|File "|Traceback|Caused by|npm (?:ERR|WARN|error|warn)|E {2})/,
     /^\s*(?:ERROR|WARN|INFO|DEBUG|TRACE|FATAL|FAIL|PASS)(?:ING|ED)?\b/,
@@ -45,7 +46,7 @@ const NON_LATIN = /[\u0400-\u04ff\u3040-\u9fff\uac00-\ud7a3]/;
 /** `introduces` says whether a line that ends in a colon announces someone else's text. */
 export function splitPassages(prompt: string, introduces: (line: string) => boolean): Passages {
   const { outside, blocks } = cutBlocks(prompt);
-  const text = edges(outside);
+  const text = skim(outside);
   const lines = (text.includes("\x1b") ? stripVTControlCharacters(text) : text)
     .trim()
     .split(/\r\n?|\n/);
@@ -82,14 +83,6 @@ export function splitPassages(prompt: string, introduces: (line: string) => bool
     }
   }
   return passages;
-}
-
-/** The start and the end of a long text, cut at line ends where there are any. */
-function edges(text: string): string {
-  if (text.length <= 2 * EDGE_CHARS) return text;
-  const tail = text.slice(-EDGE_CHARS);
-  const firstBreak = tail.trimEnd().indexOf("\n");
-  return `${text.slice(0, EDGE_CHARS)}\n${tail.slice(firstBreak + 1)}`;
 }
 
 /** Takes out fences, comments and tagged blocks. An unclosed fence runs to the end. */

@@ -50,7 +50,7 @@ export function toWords(text: string): string[] {
   // A dash that opens a line is a bullet, not a flag.
   const plain = text.normalize("NFKC").replace(/^-(?!-)/gm, " ");
   for (const [token, quoted, url, compound, mark] of plain.matchAll(TOKEN)) {
-    if (quoted) words.push(isDocument(quoted.slice(1, -1)) ? "@doc" : "@quote");
+    if (quoted) words.push(namesDocument(quoted.slice(1, -1)) ? "@doc" : "@quote");
     else if (url) words.push("@url");
     else if (compound && PLAIN_WORD.test(compound)) words.push(compound.toLowerCase());
     else if (compound) words.push(...splitCompound(compound));
@@ -71,18 +71,22 @@ export const isNumber = (word: string): boolean =>
 export const isSyllable = (word: string | undefined): boolean =>
   (word?.charCodeAt(0) ?? 0) > 0x3000;
 
+/** In words; two syllables make about one. */
+export const lengthOf = (words: string[]): number =>
+  words.reduce((sum, word) => sum + (isMark(word) ? 0 : isSyllable(word) ? 0.5 : 1), 0);
+
 /** A family or slug, or anything with an effort after a slash: `sol`, `gpt-6.2-sol/high`. */
 export const isModelName = (word: string): boolean =>
   /^gpt-?\d[\w.-]*(?:\/\w+)?$|^[\w.-]+\/(?:low|medium|x?high|max|ultra)$/.test(word) ||
   (/^[a-z]+(?:\/\w+)?$/.test(word) && familyOf(word.split("/")[0] ?? "") !== undefined);
 
-const isDocument = (name: string): boolean => /\.(?:mdx?|txt|rst)$/i.test(name);
+const namesDocument = (name: string): boolean => /\.(?:mdx?|txt|rst)$/i.test(name);
 
 function splitCompound(compound: string): string[] {
   const word = fold(compound);
   if (isNumber(word) || isModelName(word)) return [word];
   if (/^--?[a-z]/.test(word)) return ["@flag"];
-  if (isDocument(word)) return ["@doc"];
+  if (namesDocument(word)) return ["@doc"];
   if (CODE_FILE.test(word) || PATH.test(word.replace(/^\.{2,}(?!\/)/, ""))) return ["@path"];
   if (IDENTIFIER.test(compound)) return ["@name"];
   return word

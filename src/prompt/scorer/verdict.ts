@@ -41,6 +41,7 @@ const IN_THREAD = { economy: 0.85, deep: 0.7, deepWithoutCue: 0.9, debate: 0.2 }
 const MANY_CUES = { count: 3, bar: 0.38 };
 /** In words. Work that takes longer to tell is not surely routine. */
 const LONGEST_ROUTINE = 45;
+const CURT_REPLY = 4;
 
 /** Each kind has a bar for its probability. What clears none is standard. */
 export function judge(score: Score, parsed: ParsedPrompt, thread: ThreadEvidence): Verdict {
@@ -109,7 +110,8 @@ function followupBar(
   { prose, controlled }: ParsedPrompt,
   { route, floor }: ThreadEvidence,
 ): number {
-  if (route === "economy" || has(prose, "fail", "unchanged")) return 1;
+  if (has(prose, "fail", "unchanged")) return 1;
+  if (route === "economy") return lengthOf(wordsOf(prose)) <= CURT_REPLY ? 0.6 : 1;
   if ((route === "deep" && !floor) || controlled) return 0.6;
   return has(prose, "assent", "proceed", "pick", "deny") ? 0.12 : 0.25;
 }

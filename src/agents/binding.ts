@@ -2,14 +2,27 @@ import type { Child } from "../domain/decision.ts";
 import { composeBrief, composeContract } from "./contract/compose.ts";
 import { childWorker } from "./matrix.ts";
 
-/**
- * The claim that a starting child belongs to. Where Codex gives no name, a claim is taken only if
- * every open claim on that model has the same rights, so that a guess can never grant any.
- */
-export function matchClaim(children: Child[], names: string[], model: string): Child | undefined {
-  const claims = children.filter((child) => child.state === "claimed");
+/** What Codex tells of a child that starts. */
+export interface Newcomer {
+  /** Its task name as it may be stored. Empty on the v1 tool and in an ephemeral thread. */
+  names: string[];
+  model: string;
+  createdAt?: number | undefined;
+}
+
+/** The claim that a starting child belongs to. */
+export function matchClaim(children: Child[], newcomer: Newcomer): Child | undefined {
+  const { names, model, createdAt = 0 } = newcomer;
+  const claims = children.filter(({ state }) => state === "claimed" || state === "unconfirmed");
   if (names.length > 0) return claims.find((child) => names.includes(child.name));
-  const candidates = claims.filter((child) => child.pair.model === model);
+  // The model of a user's own agent is Codex's to choose.
+  const candidates = claims.filter((child) => !child.role || child.pair.model === model);
+  // Codex runs one spawn at a time, so it makes a child between that child's claim and the next.
+  const [last] = children
+    .filter(({ claimedAt }) => claimedAt !== null && claimedAt <= createdAt)
+    .sort((a, b) => Number(b.claimedAt) - Number(a.claimedAt));
+  if (last && candidates.includes(last)) return last;
+  // A guess must never grant a right, so it is made only among equals.
   const rights = candidates.map(({ role, policy, files }) => JSON.stringify([role, policy, files]));
   return new Set(rights).size === 1 ? candidates[0] : undefined;
 }

@@ -1,102 +1,118 @@
 import type { Config } from "../config/schema.ts";
 import { type Catalog, requirePair } from "../domain/catalog.ts";
-import type { Allowance, Assignment, Child } from "../domain/decision.ts";
+import type { Assignment, Child } from "../domain/decision.ts";
 import { errorMessage } from "../domain/errors.ts";
+import type { Pair } from "../domain/pairs.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
+import { banDenial, type Delegation, delegationDenial, isExpired } from "./allowance.ts";
 import type { Denial } from "./denials.ts";
 import { childWorker, reachOf } from "./matrix.ts";
 import { TASK_NAME } from "./plan.ts";
 
+/** A child that has not started this long after its claim was probably refused by Codex. */
+export const START_MS = 30_000;
+
 export interface SpawnRequest {
-  name: string | undefined;
-  /** The name to store the child under if it is let through unplanned. */
-  unplannedName: string;
-  hasAgentType: boolean;
+  isV1: boolean;
+  name: string;
+  /** The name to store the child under if it is one of the user's own. */
+  ownName: string;
+  agentType: string | undefined;
+  /** Its `agent_type` is a role that the user configured in Codex. */
+  hasOwnRole: boolean;
   hasMessage: boolean;
+  override: Partial<Pair>;
 }
 
 /** The thread as the guard finds it, inside the claim's transaction. */
-export interface GuardState {
+export interface GuardState extends Delegation {
   config: Config;
   catalog: Catalog;
   now: number;
   turnId: string;
-  pinned: boolean;
-  allowance: Allowance | undefined;
   children: Child[];
-  /** Asked last, because it may read files. */
-  slotDenial(): Denial | undefined;
+  /** Asked last, because it may read files. `unknown`: it depends on children that may be dead. */
+  slot(): "free" | "unknown" | Denial;
 }
 
 /** The child as it is once claimed, or why it may not start. */
 export function judgeSpawn(request: SpawnRequest, state: GuardState): Child | Denial {
-  const child = banOf(state) ?? childFor(request, state);
+  const child = banDenial(state) ?? childFor(request, state);
   if ("denied" in child) return child;
-  return faultOf(request, child, state) ?? state.slotDenial() ?? { ...child, state: "claimed" };
+  const isPaidFor = child.state === "unconfirmed";
+  // The v2 tool refuses a second child of one name. On v1, the first might yet start.
+  if (isPaidFor && request.isV1 && state.now - Number(child.claimedAt) < START_MS) {
+    return { denied: "no_slot_v1" };
+  }
+  const fault = (isPaidFor ? undefined : delegationDenial(state)) ?? faultOf(request, child, state);
+  const slot = fault ?? state.slot();
+  if (typeof slot === "object") return slot;
+  return { ...child, state: slot === "free" ? "claimed" : "unconfirmed", claimedAt: state.now };
 }
 
 /** A message to a running child is no restart. A finished child gets one, in its own turn. */
 export function judgeRestart(child: Child | undefined, state: GuardState): Child | Denial {
   if (!child || child.state === "planned") return { denied: "unknown_child" };
-  if (child.state === "claimed" || child.state === "running") return child;
-  const ban = banOf(state);
+  if (child.state !== "finished" && child.state !== "closed") return child;
+  const ban = banDenial(state);
   if (ban) return ban;
-  if (child.turnId !== state.turnId || isExpired(state)) return { denied: "stale" };
+  if (isStale(child, state)) return { denied: child.role ? "stale" : "earlier_child" };
   if (child.restarts > 0) return { denied: "restarted" };
-  return state.slotDenial() ?? { ...child, state: "running", restarts: 1 };
+  const slot = state.slot();
+  return typeof slot === "object" ? slot : { ...child, state: "running", restarts: 1 };
 }
 
 export function newChild(turnId: string, assignment: Pick<Child, keyof Assignment>): Child {
   const { name, role, policy, route, pair } = assignment;
-  const unstarted = { files: null, agent: null, transcript: null, restarts: 0 };
+  const unstarted = { files: null, agent: null, transcript: null, claimedAt: null, restarts: 0 };
   return { name, turnId, role, policy, route, pair, state: "planned", ...unstarted };
 }
 
-export const isExpired = ({
-  allowance,
-  now,
-  config,
-}: Pick<GuardState, "allowance" | "now" | "config">): boolean =>
-  !allowance || now - allowance.at > config.decisionMaxAgeMs;
+/** Only a plan expires: the user's own agents can start however long a turn runs. */
+const isStale = (child: Child, { turnId, allowance, config, now }: GuardState): boolean =>
+  child.turnId !== turnId || (child.role !== null && isExpired(allowance, config, now));
 
-function banOf({ pinned, allowance }: GuardState): Denial | undefined {
-  const denied = pinned ? "pinned" : allowance?.ban;
-  return denied ? { denied } : undefined;
+function childFor(request: SpawnRequest, state: GuardState): Child | Denial {
+  const plan = state.children.filter((child) => child.role && !isStale(child, state));
+  const openNames = plan.filter((child) => child.state === "planned").map((child) => child.name);
+  const known = state.children.find((child) => child.name === request.name);
+  if (known) {
+    if (!plan.includes(known)) return { denied: "stale", openNames };
+    const isOpen = known.state === "planned" || known.state === "unconfirmed";
+    return isOpen ? known : { denied: "used", openNames };
+  }
+  const { unplanned } = state.config.dispatch;
+  if (unplanned === "deny" || TASK_NAME.test(request.name))
+    return { denied: "unplanned", openNames };
+  if (unplanned === "asked" && !request.hasOwnRole) {
+    if (plan.length > 0) return { denied: "unplanned", openNames };
+    if (!state.allowance.asked) return { denied: "unasked" };
+  }
+  return ownChild(request.ownName, state);
 }
 
-function childFor({ name, unplannedName }: SpawnRequest, state: GuardState): Child | Denial {
-  const { children, turnId, allowance, config } = state;
-  const expired = isExpired(state);
-  const openNames = children
-    .filter((child) => child.turnId === turnId && child.state === "planned" && !expired)
-    .map((child) => child.name);
-  const known = children.find((child) => child.name === name || child.name === unplannedName);
-  if (known) {
-    if (known.turnId !== turnId || expired) return { denied: "stale", openNames };
-    return known.state === "planned" ? known : { denied: "used", openNames };
-  }
-  if (config.dispatch.unplanned === "deny" || TASK_NAME.test(name ?? "")) {
-    return { denied: "unplanned", openNames };
-  }
-  if (!allowance || expired) return { denied: "no_budget" };
+function ownChild(name: string, { children, turnId, allowance }: GuardState): Child | Denial {
+  const namesake = children.find((child) => child.name === name);
+  if (namesake?.turnId === turnId && namesake.state === "unconfirmed") return namesake;
+  // Codex refuses the name too, and the first child would lose its binding.
+  if (namesake?.agent || namesake?.turnId === turnId) return { denied: "name_taken" };
   const { route, pair } = allowance;
-  return newChild(turnId, { name: unplannedName, role: null, policy: null, route, pair });
+  return newChild(turnId, { name, role: null, policy: null, route, pair });
 }
 
 function faultOf(request: SpawnRequest, child: Child, state: GuardState): Denial | undefined {
   const { role, policy, route, pair, files } = child;
-  if (!state.allowance || state.allowance.used >= state.allowance.cap)
-    return { denied: "no_budget" };
-  if (request.hasAgentType) return { denied: "agent_type" };
+  if (role && request.agentType) return { denied: "agent_type" };
   if (!request.hasMessage) return { denied: "no_message" };
   if (policy && reachOf(childWorker(route), policy) === "invalid") {
     return { denied: "policy_invalid" };
   }
   if (role && ROLE_RIGHTS[role].patches && !files) return { denied: "no_scope" };
+  const { model, effort } = role ? pair : request.override;
   try {
-    requirePair(state.catalog, pair);
+    if (model) requirePair(state.catalog, { model, effort });
     return undefined;
   } catch (error) {
-    return { denied: "model_unavailable", detail: errorMessage(error) };
+    return { denied: role ? "model_unavailable" : "model_unknown", detail: errorMessage(error) };
   }
 }

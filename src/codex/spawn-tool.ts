@@ -1,51 +1,68 @@
-import { join } from "node:path";
-import { parse } from "smol-toml";
 import type { Pair } from "../domain/pairs.ts";
-import { readTextFile } from "../system/files.ts";
-import { codexHome } from "../system/paths.ts";
+import type { ConfigValues } from "./config-types.ts";
 
 type Arguments = Record<string, unknown>;
 
-/** The v1 tool has no `task_name`, and its message is plain text. */
-export const isV1Spawn = (args: Arguments): boolean => typeof args.task_name !== "string";
+/** A call of either spawn tool. */
+export interface Spawn {
+  /** The v1 tool has no `task_name`, and its message is plain text. */
+  isV1: boolean;
+  name: string;
+  agentType: string | undefined;
+  hasMessage: boolean;
+  override: Partial<Pair>;
+  keepsHistory: boolean;
+}
 
-export const spawnName = (args: Arguments): string =>
-  isV1Spawn(args) ? firstLine(messageOf(args)) : String(args.task_name);
-
-export const hasMessage = (args: Arguments): boolean => messageOf(args).trim() !== "";
+export function readSpawn(args: Arguments): Spawn {
+  const isV1 = typeof args.task_name !== "string";
+  return {
+    isV1,
+    name: isV1 ? firstLine(messageOf(args)) : String(args.task_name),
+    agentType: textOf(args.agent_type),
+    hasMessage: messageOf(args).trim() !== "",
+    override: partialPair(args.model, args.reasoning_effort),
+    keepsHistory: isV1 ? args.fork_context === true : args.fork_turns !== "none",
+  };
+}
 
 export const firstLine = (text: string): string =>
   text.trimStart().slice(0, 200).split("\n")[0]?.trim() ?? "";
 
 /** Only the task survives: the pair is set, and history and every other override are dropped. */
-export function routedSpawn(args: Arguments, { model, effort }: Pair): Arguments {
+export function routedSpawn(args: Arguments, pair: Pair): Arguments {
   const { task_name, message, items } = args;
-  const task = isV1Spawn(args)
-    ? message
-      ? { message }
-      : { items }
-    : { task_name, message, fork_turns: "none" };
-  return { ...task, model, reasoning_effort: effort };
+  if (!readSpawn(args).isV1) return withPair({ task_name, message, fork_turns: "none" }, pair);
+  return withPair(message ? { message } : { items }, pair);
+}
+
+export const withPair = (args: Arguments, { model, effort }: Pair): Arguments => ({
+  ...args,
+  model,
+  reasoning_effort: effort,
+});
+
+/** An agent id is a version 7 UUID, which starts with the millisecond in which it was made. */
+export function timeInId(agentId: string): number | undefined {
+  const [, high, low] = /^([\da-f]{8})-([\da-f]{4})-7/.exec(agentId) ?? [];
+  return high ? Number.parseInt(high + low, 16) : undefined;
 }
 
 /** An agent id, or a task name without its `/root/` path. */
 export const targetOf = ({ target, id }: Arguments): string =>
   String(target ?? id).replace(/^.*\//, "");
 
-interface SlotSettings {
-  agents?: { max_concurrent_threads_per_session?: number; max_threads?: number };
-  features?: { multi_agent_v2?: { max_concurrent_threads_per_session?: number } };
+/** What the user's Codex config sets for a spawn that names no model or effort. */
+export const childDefaults = ({ agents }: ConfigValues): Partial<Pair> =>
+  partialPair(agents?.default_subagent_model, agents?.default_subagent_reasoning_effort);
+
+function partialPair(...parts: unknown[]): Partial<Pair> {
+  const [model, effort] = parts.map(textOf);
+  return { ...(model && { model }), ...(effort && { effort }) };
 }
 
-/** How many children Codex allows at once: running ones on v2, unclosed ones on v1. */
-export function childSlots(v1: boolean): number {
-  const text = readTextFile(join(codexHome(), "config.toml"), 8 * 1024 * 1024) ?? "";
-  const { agents, features }: SlotSettings = /max_\w*threads/.test(text) ? parse(text) : {};
-  const children = agents?.max_concurrent_threads_per_session ?? agents?.max_threads;
-  const withRoot = features?.multi_agent_v2?.max_concurrent_threads_per_session;
-  if (v1) return children ?? 6;
-  return withRoot === undefined ? (children ?? 3) : withRoot - 1;
-}
+const textOf = (value: unknown): string | undefined =>
+  (typeof value === "string" && value.trim()) || undefined;
 
 function messageOf({ message, items }: Arguments): string {
   const first = Array.isArray(items) ? items.find((item) => item?.text)?.text : undefined;

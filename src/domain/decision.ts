@@ -106,10 +106,12 @@ export interface Child extends Omit<Assignment, "role" | "policy"> {
   policy: Policy | null;
   /** Relative to the project. A folder ends in a slash, and the whole project is `./`. */
   files: string[] | null;
-  state: "planned" | "claimed" | "running" | "finished" | "closed";
+  /** `unconfirmed` is a claim that Codex may have refused for want of a slot. */
+  state: "planned" | "claimed" | "unconfirmed" | "running" | "finished" | "closed";
   /** The hash of its agent id, once bound. */
   agent: string | null;
   /** Relative to Codex's home. */
   transcript: string | null;
+  claimedAt: number | null;
   restarts: number;
 }

@@ -15,10 +15,10 @@ import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
 import { GUARDED_TOOLS, onGuardedTool } from "./guard.ts";
 import { onSessionEnd, onSessionStart } from "./session.ts";
-import { onSubagentStart, onSubagentStop } from "./subagent.ts";
+import { noteChild, onSubagentStart, onSubagentStop } from "./subagent.ts";
 
 /** The router and the shell parser stay out of the bundle that every spawn waits for. */
-type ResidentLoader = () => Promise<typeof import("./resident.ts")>;
+export type ResidentLoader = () => Promise<typeof import("./resident.ts")>;
 
 /** `tokenx hook`. An unreadable event exits 1, which lets a prompt through and blocks a spawn. */
 export async function runHookCommand(loadResident: ResidentLoader): Promise<void> {
@@ -52,12 +52,16 @@ const LIFECYCLE_HANDLERS = new Map<
 
 async function handle(event: HookEvent, loadResident: ResidentLoader): Promise<HookResult> {
   const name = event.hook_event_name;
-  if (name === "PreToolUse" && GUARDED_TOOLS.includes(toolOf(event))) return onGuardedTool(event);
+  if (name === "PreToolUse" && GUARDED_TOOLS.includes(toolOf(event)))
+    return onGuardedTool(event, loadResident);
   if (name === "PreToolUse" || name === "UserPromptSubmit") {
     return (await loadResident()).onResidentEvent(event);
   }
   const handler = LIFECYCLE_HANDLERS.get(name);
   if (!handler) return {};
-  const context = await openHookContext(event);
+  const context = await openHookContext(event).catch((error) => {
+    if (name === "SubagentStart") noteChild(event);
+    throw error;
+  });
   return context.config.enabled ? handler(context, event) : {};
 }

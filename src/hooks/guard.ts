@@ -1,5 +1,6 @@
 import { type Denial, denialForModel, denialForUser } from "../agents/denials.ts";
-import { type GuardState, judgeRestart, judgeSpawn } from "../agents/guard.ts";
+import { judgeRestart } from "../agents/guard.ts";
+import { codexSettings } from "../codex/config.ts";
 import {
   type HookEvent,
   type HookResult,
@@ -7,105 +8,77 @@ import {
   toolArguments,
   toolOf,
 } from "../codex/hook-wire.ts";
-import {
-  childSlots,
-  hasMessage,
-  isV1Spawn,
-  routedSpawn,
-  spawnName,
-  targetOf,
-} from "../codex/spawn-tool.ts";
+import { targetOf } from "../codex/spawn-tool.ts";
 import type { Child } from "../domain/decision.ts";
-import { readAllowance, spendAllowance } from "../store/allowances.ts";
-import { readChildren, saveChild } from "../store/children.ts";
-import { readChoices } from "../store/choices.ts";
+import { latestAllowance } from "../store/allowances.ts";
+import { saveChild } from "../store/children.ts";
 import { recordDenial } from "../store/denials.ts";
-import type { Store } from "../store/store.ts";
-import { forModel } from "../turn/context.ts";
-import { findTarget, isActive, observed, unplannedName } from "./children.ts";
+import type { TurnRef } from "../store/turns.ts";
+import { type Context, forModel } from "../turn/context.ts";
+import { findTarget, observed } from "./children.ts";
+import type { ResidentLoader } from "./command.ts";
 import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
+import { type GuardedCall, readGuardState } from "./guarded-call.ts";
+import { admitUnguarded, onSpawn } from "./spawn.ts";
 
 export const GUARDED_TOOLS = ["spawn_agent", "followup_task", "send_input", "resume_agent"];
 
-type Thread = Omit<GuardState, "slotDenial">;
-
 /** PreToolUse on spawns and restarts. On any failure the call is denied. */
-export async function onGuardedTool(event: HookEvent): Promise<HookResult> {
+export async function onGuardedTool(event: HookEvent, load: ResidentLoader): Promise<HookResult> {
   try {
-    const context = await forModel(await openHookContext(event), event.model);
-    if (!context) return {};
-    const { config, catalog, store, now } = context;
+    const context = await openHookContext(event);
+    if (!context.config.enabled) return {};
     const turn = { sessionId: event.session_id, turnId: event.turn_id };
-    const act = toolOf(event) === "spawn_agent" ? spawn : restart;
-    return store.transaction(() => {
-      const thread = {
-        config,
-        catalog,
-        now,
-        turnId: turn.turnId,
-        pinned: readChoices(store, turn.sessionId).pin !== undefined,
-        allowance: readAllowance(store, turn),
-        children: readChildren(store, turn.sessionId),
-      };
-      const result = subthreadOf(event) ? NESTED : act(store, event, thread);
-      if (!("denied" in result)) return result;
-      if (!event.review_only) recordDenial(store, turn, result.denied);
-      return denialResult(result);
-    });
+    const result = await judge({ ...context, ...turn }, event, load);
+    if (!("denied" in result)) return result;
+    if (!event.review_only) recordDenial(context.store, turn, result.denied);
+    return denialResult(result);
   } catch (error) {
     return denialResult({ denied: "failure", detail: await reportFailure(event, error) });
   }
 }
 
-const NESTED: Denial = { denied: "nested" };
+async function judge(
+  turn: Context & TurnRef,
+  event: HookEvent,
+  load: ResidentLoader,
+): Promise<HookResult | Denial> {
+  const { store, sessionId } = turn;
+  const context = await forModel(turn, event.model);
+  const isSpawn = toolOf(event) === "spawn_agent";
+  if (subthreadOf(event)) {
+    // A role can put a guarded thread's child on a model that the catalog does not know.
+    return context || latestAllowance(store, sessionId) ? { denied: "nested" } : {};
+  }
+  if (!context) {
+    if (isSpawn) admitUnguarded(turn, event);
+    return {};
+  }
+  const call = { ...turn, ...context, event, settings: await codexSettings(context) };
+  return isSpawn ? onSpawn(call, load) : store.transaction(() => restart(call));
+}
 
 const denialResult = (denial: Denial): HookResult => ({
   block: denialForModel(denial),
   notice: denialForUser(denial),
 });
 
-function spawn(store: Store, event: HookEvent, thread: Thread): HookResult | Denial {
-  const args = toolArguments(event);
-  const v1 = isV1Spawn(args);
-  const name = spawnName(args);
-  const request = {
-    name,
-    unplannedName: unplannedName(store, v1 ? `${thread.turnId} ${thread.allowance?.used}` : name),
-    hasAgentType: Boolean(args.agent_type),
-    hasMessage: hasMessage(args),
-  };
-  const child = judgeSpawn(request, { ...thread, slotDenial: () => slotDenial(thread, v1) });
-  if ("denied" in child) return child;
-  if (!event.review_only) {
-    spendAllowance(store, { sessionId: event.session_id, turnId: event.turn_id });
-    saveChild(store, event.session_id, child);
-  }
-  return { input: routedSpawn(args, child.pair) };
-}
-
-function restart(store: Store, event: HookEvent, thread: Thread): HookResult | Denial {
+function restart(call: GuardedCall): HookResult | Denial {
+  const { store, event } = call;
   const tool = toolOf(event);
-  const found = findTarget(store, thread.children, targetOf(toolArguments(event)));
+  const isV1 = tool !== "followup_task";
+  const state = readGuardState(call, isV1);
+  const found = findTarget(store, state.children, targetOf(toolArguments(event)));
   const target = found && observed(found);
   // On v1 a finished child still holds its slot, and a closed one needs a new one.
-  const v1 = tool !== "followup_task";
-  const needsSlot = !v1 || target?.state === "closed";
-  const slots = (): Denial | undefined => (needsSlot ? slotDenial(thread, v1) : undefined);
-  const child = judgeRestart(target, { ...thread, slotDenial: slots });
+  const needsSlot = !isV1 || target?.state === "closed";
+  const child = judgeRestart(target, needsSlot ? state : { ...state, slot: () => "free" });
   if ("denied" in child) return child;
   if (!event.review_only && target && child !== target) {
     // Reopening runs nothing: the input that follows is the restart.
     const reopened: Child = { ...target, state: "finished" };
-    saveChild(store, event.session_id, tool === "resume_agent" ? reopened : child);
+    saveChild(store, call.sessionId, tool === "resume_agent" ? reopened : child);
   }
   return {};
-}
-
-function slotDenial({ children, turnId }: Thread, v1: boolean): Denial | undefined {
-  const occupied = children.filter(
-    (child) => (v1 && /running|finished/.test(child.state)) || isActive(child, turnId),
-  ).length;
-  const full = occupied > 0 && occupied >= childSlots(v1);
-  return full ? { denied: v1 ? "no_slot_v1" : "no_slot" } : undefined;
 }

@@ -13,10 +13,11 @@ import { targetOf } from "../codex/spawn-tool.ts";
 import { isSpawnedThread, readThreadMeta } from "../codex/transcript/meta.ts";
 import { errorCode } from "../domain/errors.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
+import { isMarkedChild } from "../store/child-marks.ts";
 import { childOfAgent, readChildren, saveChild } from "../store/children.ts";
 import { hasOptionLikeName, placesOf } from "../system/project-path.ts";
 import type { Context } from "../turn/context.ts";
-import { findTarget, isActive } from "./children.ts";
+import { findTarget, presenceOf, residentSince } from "./children.ts";
 import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
 
@@ -31,26 +32,29 @@ export async function onTool(event: HookEvent): Promise<HookResult> {
   try {
     const context = await openHookContext(event);
     if (!context.config.enabled) return {};
-    if (agentId) return await checkChild(context, event, tool, agentId);
+    if (agentId) {
+      const bound = childOfAgent(context.store, event.session_id, agentId);
+      const rights = bound ?? (await unboundRights(event, agentId));
+      return checkChild(event, rights, context.config.dispatch.readOnlyPrograms);
+    }
     if (tool === "wait_agent") return lengthenWait(context, event);
     if (tool === "close_agent") noteEnd(context, event, "closed");
     if (tool === "interrupt_agent") noteEnd(context, event, "finished");
     return {};
   } catch (error) {
-    const cause = await reportFailure(event, error);
-    return { notice: `TokenX could not check a tool call. ${cause}` };
+    const notice = `TokenX could not check a tool call. ${await reportFailure(event, error)}`;
+    if (!agentId) return { notice };
+    const { block } = checkChild(event, await unboundRights(event, agentId), []);
+    return { notice, block: block && UNREADABLE };
   }
 }
 
-async function checkChild(
-  context: Context,
-  event: HookEvent,
-  tool: string,
-  agentId: string,
-): Promise<HookResult> {
-  if (tool !== "apply_patch" && tool !== "Bash") return {};
-  const rights = await rightsOf(context, event, agentId);
-  if (!rights?.role) return {};
+const UNREADABLE =
+  "TokenX denied this: it cannot read your rights, so you may only read. Go on with read-only commands, or answer BLOCKED.";
+
+function checkChild(event: HookEvent, rights: Rights | undefined, programs: string[]): HookResult {
+  const tool = toolOf(event);
+  if (!rights?.role || (tool !== "apply_patch" && tool !== "Bash")) return {};
   const command = String(toolArguments(event).command ?? "");
   if (tool === "apply_patch") {
     const fault = patchFault(rights, touchedPlaces(event, command));
@@ -62,7 +66,7 @@ async function checkChild(
   const fault = ROLE_RIGHTS[rights.role].anyShell
     ? undefined
     : shellFault(command, {
-        programs: context.config.dispatch.readOnlyPrograms,
+        programs,
         hasOptionLikeName: (moves) => hasOptionLikeName(event.cwd, moves),
       });
   return {
@@ -73,16 +77,12 @@ async function checkChild(
 }
 
 // A review thread has no binding either, but it is no child and keeps its rights.
-async function rightsOf(
-  { store }: Context,
-  event: HookEvent,
-  agentId: string,
-): Promise<Rights | undefined> {
-  const bound = childOfAgent(store, event.session_id, agentId);
-  if (bound) return bound;
+async function unboundRights(event: HookEvent, agentId: string): Promise<Rights | undefined> {
   const meta = readThreadMeta(event.transcript_path);
-  const isChild = event.agent_id || (meta && isSpawnedThread(meta));
-  return isChild && (await catalogFor(event.model)) ? READ_ONLY : undefined;
+  const isChild =
+    event.agent_id || (meta ? isSpawnedThread(meta) : isMarkedChild(event.session_id, agentId));
+  // Only a child whose model is surely outside the catalog is left alone.
+  return isChild && (await catalogFor(event.model).catch(() => true)) ? READ_ONLY : undefined;
 }
 
 function touchedPlaces({ cwd, workspace_cwd }: HookEvent, patch: string): string[] {
@@ -95,12 +95,16 @@ function touchedPlaces({ cwd, workspace_cwd }: HookEvent, patch: string): string
   });
 }
 
-// Only while a child runs: Codex sits out the whole timeout when every result is already in.
-function lengthenWait({ store }: Context, event: HookEvent): HookResult {
+// Only while a child surely works: on v2, Codex sits out the whole timeout when every result is in.
+function lengthenWait({ store, now }: Context, event: HookEvent): HookResult {
   const args = toolArguments(event);
   if (Number(args.timeout_ms) >= LONG_WAIT_MS) return {};
-  const children = readChildren(store, event.session_id);
-  const waiting = children.some((child) => isActive(child, event.turn_id));
+  const since = event.thread_id ? residentSince() : 0;
+  const waiting = readChildren(store, event.session_id).some((child) => {
+    const presence = presenceOf(child, { turnId: event.turn_id, now, since });
+    // A v1 wait names its targets, and returns at once for one that has ended.
+    return presence === "working" || (presence === "unknown" && "targets" in args);
+  });
   return waiting ? { input: { ...args, timeout_ms: LONG_WAIT_MS } } : {};
 }
 

@@ -1,4 +1,4 @@
-import type { Allowance, DelegationBan } from "../domain/decision.ts";
+import type { Allowance, Decision, DelegationBan } from "../domain/decision.ts";
 import type { Pair } from "../domain/pairs.ts";
 import type { Store } from "./store.ts";
 import type { TurnRef } from "./turns.ts";
@@ -7,36 +7,60 @@ import type { TurnRef } from "./turns.ts";
 export function saveAllowance(
   store: Store,
   turn: TurnRef,
-  { route, pair, cap, ban, asked }: Omit<Allowance, "at" | "used">,
+  { route, pair, cap, ban, method, asked }: Decision & Pick<Allowance, "asked">,
 ): void {
   const session = store.key(turn.sessionId);
+  // "Go ahead" goes on with the task that asked for agents.
+  const stillAsked =
+    asked || (method === "followup" && latestAllowance(store, turn.sessionId)?.asked);
   store.run("DELETE FROM decisions WHERE session = ?", session);
   store.run(
     `INSERT INTO decisions (session, turn, at, route, model, effort, cap, ban, asked)
       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-    [session, turn.turnId, Date.now(), route, pair.model, pair.effort, cap, ban, asked ? 1 : 0],
+    [
+      session,
+      turn.turnId,
+      Date.now(),
+      route,
+      pair.model,
+      pair.effort,
+      cap,
+      ban,
+      stillAsked ? 1 : 0,
+    ],
   );
 }
 
 export function readAllowance(store: Store, turn: TurnRef): Allowance | undefined {
-  const row = store.get<Omit<Allowance, "pair" | "asked"> & Pair & { asked: number }>(
-    `SELECT at, route, model, effort, cap, ban, used, asked FROM decisions
-      WHERE session = ? AND turn = ?`,
-    [store.key(turn.sessionId), turn.turnId],
+  const latest = latestAllowance(store, turn.sessionId);
+  return latest?.turnId === turn.turnId ? latest : undefined;
+}
+
+/** That of the thread's last decided turn. */
+export function latestAllowance(
+  store: Store,
+  sessionId: string,
+): (Allowance & { turnId: string }) | undefined {
+  const row = store.get<
+    Omit<Allowance, "pair" | "asked"> & Pair & { turnId: string; asked: number }
+  >(
+    `SELECT turn AS turnId, at, route, model, effort, cap, ban, used, asked FROM decisions
+      WHERE session = ? ORDER BY at DESC`,
+    store.key(sessionId),
   );
   if (!row) return undefined;
   const { model, effort, asked, ...rest } = row;
   return { ...rest, pair: { model, effort }, asked: asked === 1 };
 }
 
-/** Takes one place, for a child or a worker, for good. False when the turn has none left. */
-export const spendAllowance = (store: Store, turn: TurnRef): boolean =>
+/** Takes one place, for a child or a worker, for good. `delegationDenial` says if there is one. */
+export function spendAllowance(store: Store, turn: TurnRef): void {
   store.run(
-    `UPDATE decisions SET used = used + 1
-        WHERE session = ? AND turn = ? AND used < cap AND ban IS NULL`,
+    "UPDATE decisions SET used = used + 1 WHERE session = ? AND turn = ?",
     store.key(turn.sessionId),
     turn.turnId,
-  ) > 0;
+  );
+}
 
 /** Can only take away: the lower cap and the first ban stand. */
 export function restrictAllowance(

@@ -5,9 +5,10 @@ import type { Store } from "./store.ts";
 export function saveChild(store: Store, sessionId: string, child: Child): void {
   const { name, turnId, role, policy, route, pair, files, state, agent, transcript } = child;
   store.run(
-    "INSERT OR REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    "INSERT OR REPLACE INTO assignments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     [store.key(sessionId), name, turnId, Date.now(), role, policy, route, pair.model],
     [pair.effort, files && JSON.stringify(files), state, agent, transcript, child.restarts],
+    child.claimedAt,
   );
 }
 
@@ -30,7 +31,7 @@ export function removeChild(store: Store, sessionId: string, name: string): void
 }
 
 const COLUMNS =
-  "name, turn AS turnId, role, policy, route, model, effort, files, state, agent, transcript, restarts";
+  "name, turn AS turnId, role, policy, route, model, effort, files, state, agent, transcript, restarts, claimed AS claimedAt";
 
 type Row = Omit<Child, "pair" | "files"> & Pair & { files: string | null };
 

@@ -1,3 +1,4 @@
+import { expireChildMarks, forgetChildMarks } from "./child-marks.ts";
 import type { Store } from "./store.ts";
 
 const DISPATCH = ["decisions", "assignments"];
@@ -21,6 +22,7 @@ export function forgetSession(
   sessionId: string,
   event: keyof typeof REMOVED_AT,
 ): number {
+  if (event === "end" || event === "cleanup") forgetChildMarks(sessionId);
   const session = store.key(sessionId);
   return store.transaction(() =>
     REMOVED_AT[event]
@@ -40,6 +42,7 @@ export function forgetLiveState(store: Store): void {
 
 export function expireOldRows(store: Store, ledgerDays: number): void {
   const now = Date.now();
+  expireChildMarks(now - DAY_MS);
   const expire = (table: string, days: number): void => {
     store.run(`DELETE FROM ${table} WHERE at < ? LIMIT ${MAX_EXPIRED_ROWS}`, now - days * DAY_MS);
   };

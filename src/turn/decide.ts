@@ -5,6 +5,7 @@ import type { Facts } from "../router/facts.ts";
 import { classifyIfUnsure } from "./classifier.ts";
 import type { Context } from "./context.ts";
 import { gatherSkills } from "./gather.ts";
+import { promptAsksForAgents } from "./prompt-requests.ts";
 
 /** The whole decision of one prompt, for every door. It stores nothing: `commit` does. */
 export async function decidePrompt(
@@ -14,8 +15,12 @@ export async function decidePrompt(
   signal?: AbortSignal,
 ): Promise<Outcome> {
   const skills = await gatherSkills(context, prompt);
-  const draft = decide(parsePrompt(prompt, skills), facts);
+  const parsed = parsePrompt(prompt, skills);
+  const draft = decide(parsed, facts);
   const text = wholeRequest(prompt, skills);
   const classification = await classifyIfUnsure(context, { text, draft, facts, signal });
-  return finish(draft, classification, facts);
+  const outcome = finish(draft, classification, facts);
+  const asksForAgents =
+    outcome.asksForAgents || (await promptAsksForAgents(context, parsed, skills));
+  return { ...outcome, asksForAgents };
 }

@@ -1,5 +1,5 @@
-import { DENIALS } from "../agents/denials.ts";
-import { isExpired } from "../agents/guard.ts";
+import { delegationDenial, isExpired } from "../agents/allowance.ts";
+import { type Denial, denialCause } from "../agents/denials.ts";
 import type { Config } from "../config/schema.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { holdsSecret } from "../prompt/secrets.ts";
@@ -38,21 +38,23 @@ export function refuseSecrets(job: Job, key: string): void {
 
 /** Takes one of the places that the turn's children and workers share. */
 export function claimPlace(store: Store, turn: TurnRef, config: Config): void {
-  const refusal = store.transaction(() => {
-    const allowance = readAllowance(store, turn);
-    const ban = readChoices(store, turn.sessionId).pin ? "pinned" : allowance?.ban;
-    if (ban) return DENIALS[ban][0];
-    if (!allowance) return "TokenX did not route this turn";
-    if (isExpired({ allowance, now: Date.now(), config })) return "this turn's budget has expired";
-    if (spendAllowance(store, turn)) return undefined;
-    return `this turn has used its cap of ${allowance.cap} for children and workers`;
-  });
-  if (refusal) {
+  store.transaction(() => {
+    const denial = workerDenial(store, turn, config);
+    if (!denial) return spendAllowance(store, turn);
     throw new TokenXError(
       "job_refused",
-      `TokenX refused this job: ${refusal}. Do the work yourself.`,
+      `TokenX refused this job: ${denialCause(denial)}. Do the work yourself.`,
     );
-  }
+  });
+}
+
+// A job leaves for another company, so only a prompt that was scanned for secrets allows one.
+function workerDenial(store: Store, turn: TurnRef, config: Config): Denial | undefined {
+  const allowance = readAllowance(store, turn);
+  if (!allowance) return { denied: "unrouted" };
+  const pinned = readChoices(store, turn.sessionId).pin !== undefined;
+  const expired = isExpired(allowance, config, Date.now());
+  return delegationDenial({ pinned, allowance }) ?? (expired ? { denied: "expired" } : undefined);
 }
 
 const textsIn = (value: unknown): string[] =>

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { newChild } from "../../src/agents/guard.ts";
@@ -8,6 +10,7 @@ import { onPrompt } from "../../src/hooks/prompt.ts";
 import { onSubagentStart, onSubagentStop } from "../../src/hooks/subagent.ts";
 import { saveAllowance } from "../../src/store/allowances.ts";
 import { saveChild } from "../../src/store/children.ts";
+import { openContext } from "../../src/turn/context.ts";
 import { spawnEvent } from "../support/agents.ts";
 import { withStore } from "../support/store.ts";
 
@@ -33,7 +36,13 @@ function planTwo(sessionId, policy = "FAST") {
   });
 }
 
-const spawn = (sessionId, name, more) => onGuardedTool(eventIn(sessionId, spawnEvent(name, more)));
+const spawn = (sessionId, name, more) =>
+  onGuardedTool(
+    eventIn(sessionId, spawnEvent(name, more)),
+    () => import("../../src/hooks/resident.ts"),
+  );
+
+const lifecycle = async (handler, event) => handler(await openContext({ cwd: "." }), event);
 
 test("a name is good only in its own thread, and only until the decision's age limit", async () => {
   planTwo("s");
@@ -50,6 +59,16 @@ test("a name is good only in its own thread, and only until the decision's age l
   });
 });
 
+test("a user's own agent starts however long the turn has run, and keeps its name to itself", async () => {
+  saveConfigFile({ dispatch: { unplanned: "route" } });
+  planTwo("s");
+  vi.setSystemTime(Date.now() + 3_601_000);
+  const [first, second] = [await spawn("s", "helper"), await spawn("s", "helper")];
+  vi.useRealTimers();
+  expect(first.block).toBeUndefined();
+  expect(second.block).toContain("another task_name");
+});
+
 test("a call that Codex only reviews claims nothing", async () => {
   planTwo("s");
   await spawn("s", NAMES[0], { review_only: true });
@@ -62,7 +81,7 @@ test("the matrix is checked again where a stored assignment is read", async () =
 });
 
 test("a child that matches no claim is told that it is read-only", async () => {
-  expect((await onSubagentStart(eventIn("s", { agent_id: "a" }))).context).toContain(
+  expect((await lifecycle(onSubagentStart, eventIn("s", { agent_id: "a" }))).context).toContain(
     "change nothing",
   );
 });
@@ -90,6 +109,8 @@ test("no order of events starts more children than the cap, or a name twice", as
       agent: fc.constantFrom("a", "b", "c"),
     }),
   );
+  // With slots to spare, no name is left for Codex to judge.
+  writeFileSync(join(process.env.CODEX_HOME, "config.toml"), "[agents]\nmax_threads = 20");
   const counts = new Set();
   let run = 0;
   await fc.assert(
@@ -99,8 +120,9 @@ test("no order of events starts more children than the cap, or a name twice", as
       planTwo(session);
       for (const { spawn: name, turn, steer, handler, agent } of events) {
         if (steer) await onPrompt(eventIn(session, { prompt: steer }));
-        if (handler) await handler(eventIn(session, { agent_id: agent }));
-        if (name && (await spawn(session, name, { turn_id: turn })).input) started.push(name);
+        if (handler) await lifecycle(handler, eventIn(session, { agent_id: agent }));
+        if (name && !(await spawn(session, name, { turn_id: turn })).block && turn === "t1")
+          started.push(name);
       }
       counts.add(started.length);
       expect(new Set(started).size).toBe(started.length);

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod/mini";
+import { isExpired } from "../../agents/allowance.ts";
 import { composeBrief } from "../../agents/contract/compose.ts";
 import {
   asList,
@@ -8,11 +9,10 @@ import {
   parseAssignment,
   requireReactFields,
 } from "../../agents/contract/job.ts";
-import { isExpired } from "../../agents/guard.ts";
 import { findOverlap, inScope, WHOLE_PROJECT } from "../../agents/scope.ts";
 import type { Child } from "../../domain/decision.ts";
 import { TokenXError } from "../../domain/errors.ts";
-import { isActive } from "../../hooks/children.ts";
+import { presenceOf, residentSince } from "../../hooks/children.ts";
 import { readAllowance } from "../../store/allowances.ts";
 import { readChildren, saveChild } from "../../store/children.ts";
 import { placesOf } from "../../system/project-path.ts";
@@ -38,7 +38,8 @@ function recordAssignment(
   store.transaction(() => {
     const children = readChildren(store, sessionId);
     const child = children.find((other) => other.name === name && other.turnId === turnId);
-    if (!child || isExpired({ allowance: readAllowance(store, context), now, config })) {
+    const allowance = readAllowance(store, context);
+    if (!child || !allowance || isExpired(allowance, config, now)) {
       throw refusal("task_name must be a name that was advertised in this turn.");
     }
     if (fields.role !== child.role || (fields.policy ?? child.policy) !== child.policy) {
@@ -46,22 +47,25 @@ function recordAssignment(
     }
     requireReactFields(child.policy ?? undefined, fields);
     if (files.length === 0) return;
-    checkScope(files, child, children);
+    const added = child.files && files.find((file) => !inScope(child.files ?? [], file));
+    if (added) throw refusal(`A later call may only narrow allowed_files, and ${added} is new.`);
+    for (const other of children) if (other !== child) takeFiles(files, other, context);
     saveChild(store, sessionId, { ...child, files });
   });
   return `${name}\n${composeBrief({ ...fields, allowed_files: undefined })}`;
 }
 
-function checkScope(files: string[], child: Child, children: Child[]): void {
-  const { files: earlier, turnId } = child;
-  const added = earlier && files.find((file) => !inScope(earlier, file));
-  if (added) throw refusal(`A later call may only narrow allowed_files, and ${added} is new.`);
-  for (const other of children) {
-    const isSibling = other !== child && (other.turnId === turnId || isActive(other, turnId));
-    const shared = isSibling && findOverlap(files, other.files ?? []);
-    if (shared)
-      throw refusal(`${shared} overlaps the files of ${other.name}. Give each file one owner.`);
+/** A child that may be dead holds no file. It loses these, in case it is not. */
+function takeFiles(files: string[], other: Child, context: ToolContext): void {
+  const { store, sessionId, turnId, now } = context;
+  const shared = findOverlap(files, other.files ?? []);
+  if (!shared) return;
+  const presence = presenceOf(other, { turnId, now, since: residentSince() });
+  if (other.turnId === turnId || presence === "working") {
+    throw refusal(`${shared} overlaps the files of ${other.name}. Give each file one owner.`);
   }
+  const kept = other.files?.filter((file) => !findOverlap(files, [file])) ?? [];
+  saveChild(store, sessionId, { ...other, files: kept });
 }
 
 function toScope(project: string, entry: string): string {

@@ -14,10 +14,15 @@ export interface HookHandler {
 
 export type HookGroups = Record<string, { hooks: HookHandler[] }[]>;
 
-export const ownHooks = (): HookGroups =>
-  JSON.parse(readFileSync(packagePath("hooks", "hooks.json"), "utf8"), (key, value) =>
-    key === "command" ? value.replace("{tokenx}", startLine) : value,
-  );
+/**
+ * A Codex before 0.177 ignores `onFailure`, and leaves it out of a hook's hash. Written there, it
+ * would only untrust the guard at the upgrade.
+ */
+export const ownHooks = (knowsOnFailure = true): HookGroups =>
+  JSON.parse(readFileSync(packagePath("hooks", "hooks.json"), "utf8"), (key, value) => {
+    if (key === "onFailure" && !knowsOnFailure) return undefined;
+    return key === "command" ? value.replace("{tokenx}", startLine) : value;
+  });
 
 /** True for a hook of any TokenX install, wherever that one lived. */
 export const isOwnHook = ({ server, command }: HookHandler): boolean =>

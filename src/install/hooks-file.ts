@@ -7,7 +7,7 @@ import { readTextFile } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { appendJson, removeJson } from "../system/json-edit.ts";
 import { codexHome } from "../system/paths.ts";
-import { type HookGroups, type HookHandler, isOwnHook } from "./definitions.ts";
+import { type HookGroups, type HookHandler, isOwnHook, ownHooks } from "./definitions.ts";
 
 export const hooksPath = (): string => join(codexHome(), "hooks.json");
 
@@ -48,6 +48,10 @@ export function hasExactly(text: string, wanted: HookGroups): boolean {
     .filter(([, groups]) => groups.length > 0);
   return isDeepStrictEqual(Object.fromEntries(own), wanted);
 }
+
+/** Whether TokenX's hooks are as `tokenx install` writes them, for any Codex. */
+export const isAsInstalled = (text: string): boolean =>
+  [true, false].some((knowsOnFailure) => hasExactly(text, ownHooks(knowsOnFailure)));
 
 /** The containers that are there already, and so are the user's even when they are empty. */
 export function containersOf(text: string): string[] {

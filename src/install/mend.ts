@@ -2,7 +2,7 @@ import { type AppServer, withAppServer } from "../codex/app-server/process.ts";
 import { errorCode } from "../domain/errors.ts";
 import { log } from "../system/log.ts";
 import { ownHooks } from "./definitions.ts";
-import { hasExactly, readHooksText } from "./hooks-file.ts";
+import { isAsInstalled, readHooksText } from "./hooks-file.ts";
 import { changeCodexFiles } from "./register.ts";
 import { writeUserSettings } from "./settings.ts";
 import { isTrusted, listOwnHooks } from "./trust.ts";
@@ -40,7 +40,7 @@ async function ask(server: AppServer): Promise<TrustRecord> {
 async function mend(server: AppServer, found: TrustRecord): Promise<void> {
   const text = readHooksText();
   const { trust, tidy, isDisabled } = await listOwnHooks(server);
-  if (isDisabled || !hasExactly(text, ownHooks()) || text !== readHooksText()) return;
+  if (isDisabled || !isAsInstalled(text) || text !== readHooksText()) return;
   // Also before the write, so that no process sees the new trust and takes it for old.
   saved({ ...found, mendedAt: Date.now() });
   await writeUserSettings(server, [...trust, ...tidy]);

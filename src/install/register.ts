@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import type { AppServer } from "../codex/app-server/process.ts";
 import { askCodexConfig, type CodexConfig } from "../codex/config.ts";
+import { codexVersion, isOlder } from "../codex/version.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
 import { linkTarget, readTextFile, replaceFile } from "../system/files.ts";
@@ -47,7 +48,7 @@ export async function register(server: AppServer): Promise<number> {
   }
   replaceFile(startScriptPath(), startScript());
   await writeUserSettings(server, serverEdits(codex));
-  const wanted = ownHooks();
+  const wanted = ownHooks(!isOlder(codexVersion(), "0.177.0"));
   if (!hasExactly(text, wanted)) {
     await rewriteHooks(server, text, withHooks(withoutOwnHooks(text, containersOf(text)), wanted));
   }

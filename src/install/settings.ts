@@ -48,7 +48,8 @@ export async function writeUserSettings(server: AppServer, wanted: Edit[]): Prom
   const { mode } = statSync(path);
   await server.request("config/batchWrite", { edits });
   const edited = readVerbatim(path);
-  const restored = inFormOf(before, withCommentsOf(before, edited));
+  const whole = withCommentsOf(before, edited);
+  const restored = inFormOf(before, /[^\n]$/.test(before) ? whole.trimEnd() : whole);
   if (restored !== edited) replaceFile(path, restored);
   chmodSync(path, mode);
 }

@@ -31,7 +31,7 @@ test("doctor lists a pause, and --live calls each model and the classifier, and 
 
   world.script.isolated = ({ model }) =>
     model === "gpt-6.2-sol"
-      ? { status: 400, body: { error: { message: "No such deployment" } } }
+      ? { status: 400, body: '{"error":{"message":"No such deployment"}}' }
       : say("OK");
   expect(await complaints(world, ["--live"])).toEqual([
     expect.stringMatching(/^fail live: gpt-6.2-sol.*No such deployment/),

@@ -21,7 +21,7 @@ test("a linked home is trusted with and without CODEX_HOME, and uninstall remove
 });
 
 test("a BOM, CRLF, modes and the user's empty tables outlast an install and an uninstall", async () => {
-  const tables = "# my servers\n[mcp_servers] # none yet\n\n# my hooks\n[hooks]\n";
+  const tables = "# my servers\n[mcp_servers] # none yet\n\n# my hooks\n[hooks]";
   const world = await createWorld({ install: false, tables });
   edit(world, "config.toml", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`);
   fs.writeFileSync(file(world, "hooks.json"), "{\r\n}\r\n");

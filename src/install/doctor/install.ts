@@ -4,7 +4,7 @@ import type { AppServer } from "../../codex/app-server/process.ts";
 import { askCodexConfig } from "../../codex/config.ts";
 import { codexHome } from "../../system/paths.ts";
 import { ownHooks, providerVariables, SERVER_NAME } from "../definitions.ts";
-import { hasExactly, readHooksText } from "../hooks-file.ts";
+import { isAsInstalled, readHooksText } from "../hooks-file.ts";
 import { skillNames, skillPath } from "../skills.ts";
 import { startScriptRunsThis } from "../start-script.ts";
 import { hookProblems, isTrusted, listOwnHooks } from "../trust.ts";
@@ -29,7 +29,7 @@ async function hooksCheck(server: AppServer): Promise<Check> {
   if (isDisabled) return fail("hooks", "Some are disabled in Codex.", INSTALL);
   const idle = hooks.filter((hook) => !isTrusted(hook)).length;
   if (idle > 0) return fail("hooks", `Codex skips ${idle} as untrusted.`, INSTALL);
-  if (!hasExactly(readHooksText(), wanted)) {
+  if (!isAsInstalled(readHooksText())) {
     return warn("hooks", "They were registered by another release of TokenX.", INSTALL);
   }
   const guard = hooks.find(({ command }) => command?.endsWith(" guard"))?.command ?? "";

@@ -5,6 +5,7 @@ import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import type { Pair } from "../domain/pairs.ts";
 import { openStore, type Store } from "../store/store.ts";
+import { applyProject } from "./project.ts";
 
 /** What one event works with. A door opens it once, and passes it down. */
 export interface Context {
@@ -20,8 +21,11 @@ export interface RoutingContext extends Context {
   catalog: Catalog;
 }
 
-export async function openContext(run: CodexRun): Promise<Context> {
-  return { config: loadConfig(), store: openStore(), run, now: Date.now() };
+/** With `caches` false, as for a dry run, opening writes nothing to the store. */
+export async function openContext(run: CodexRun, caches = true): Promise<Context> {
+  const store = openStore();
+  const project = await applyProject(loadConfig(), run, caches ? store : undefined);
+  return { ...project, store, run, now: Date.now() };
 }
 
 /** Undefined when TokenX is off, or leaves a thread on this model alone. */
@@ -30,5 +34,8 @@ export async function forModel(
   model: string,
 ): Promise<RoutingContext | undefined> {
   const catalog = context.config.enabled ? await catalogFor(model, context.config) : undefined;
-  return catalog && { ...context, catalog };
+  const set = context.projectPair;
+  // A project may set only an effort, for a user who has configured no model.
+  const projectPair = set && { ...set, model: set.model || model };
+  return catalog && { ...context, catalog, projectPair };
 }

@@ -1,0 +1,37 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createWorld, succeeded } from "../support/world.ts";
+
+const TYPO = "Fix the typo in the README.";
+
+test("only a trusted project's settings apply, and only to routing", async () => {
+  const world = await createWorld({ user: "gateway" });
+  const pairIn = async (cwd) => {
+    succeeded(await world.tokenx(["exec", "--skip-git-repo-check", TYPO], { cwd }));
+    return world.requests("root").at(-1).pair;
+  };
+  const routes = JSON.stringify({ routes: { economy: { reasoningEffort: "high" } } });
+  world.write(".codex/tokenx.json", routes);
+  world.write("src/a", "");
+  expect(await pairIn(join(world.cwd, "src"))).toBe("gpt-6-luna/high");
+
+  world.write("../clone/.codex/tokenx.json", routes);
+  world.write("../clone/.codex/config.toml", 'model = "local"');
+  expect(await pairIn(join(world.root, "clone"))).toBe("gpt-6-luna/medium");
+
+  world.write(".codex/config.toml", 'model = "gpt-6.2-sol"\nmodel_reasoning_effort = "xhigh"');
+  expect(await pairIn(world.cwd)).toBe("gpt-6.2-sol/xhigh");
+
+  const faults = {
+    '{"workers": {"enabled": true, "baseUrl": "https://example.com"}}': "sets workers, but",
+    '{"routing": {"minimumRoute": "free"}}': "routing.minimumRoute",
+    "[]": "must hold a JSON object",
+    "{": "not valid JSON",
+  };
+  for (const [text, fault] of Object.entries(faults)) {
+    world.write(".codex/tokenx.json", text);
+    const { code, stderr } = await world.tokenx(["route", TYPO]);
+    expect([code, stderr]).toEqual([1, expect.stringContaining(fault)]);
+  }
+  expect(await pairIn(world.cwd)).toBe("gpt-6.2-sol/xhigh");
+}, 180_000);

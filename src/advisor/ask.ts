@@ -1,10 +1,7 @@
-import type { IsolatedFailure, IsolatedResult } from "../codex/exec/isolated-call.ts";
+import type { IsolatedFailure } from "../codex/exec/isolated-call.ts";
 import type { CodexRun } from "../codex/run.ts";
 import type { Config } from "../config/schema.ts";
 import type { Call } from "../domain/decision.ts";
-import { errorMessage } from "../domain/errors.ts";
-import type { Pair } from "../domain/pairs.ts";
-import { NO_USAGE } from "../domain/usage.ts";
 import { type AdvisorEvent, appendAdvisorEvent } from "../store/advisor-events.ts";
 import { recordCall } from "../store/calls.ts";
 import type { Store } from "../store/store.ts";
@@ -29,19 +26,26 @@ export interface Question {
 
 export type Answer = { line: string } & ({ advice: string } | { cause: string });
 
-const MAX_CAUSE_CHARS = 300;
-
 /** One call to Sol, with its event, its log line and its tokens in the ledger. */
 export async function askSol(turn: AskingTurn, question: Question): Promise<Answer> {
-  const { step, fingerprint, maxTokens } = question;
+  const { step, fingerprint, fields, maxTokens } = question;
   const { advisor } = turn.config;
-  const pair = { model: advisor.model, effort: effortOf(step, turn.config) };
-  const result = await call(pair, question, turn);
+  const { isolatedCall } = await import("../codex/exec/isolated-call.ts");
+  const result = await isolatedCall({
+    run: turn.run,
+    store: turn.store,
+    pair: { model: advisor.model, effort: effortOf(step, turn.config) },
+    instructions: instructionsFor(maxTokens),
+    input: frameFields(fields),
+    timeoutMs: advisor.timeoutMs,
+    signal: turn.signal,
+  });
+  const { pair, usage } = result;
   const failure = "failure" in result ? result.failure : null;
   const line = recordEvent(
     turn,
     { event: failure ? "consult-failed" : step, fingerprint, effort: pair.effort, code: failure },
-    { kind: "advisor", pair, usage: result.usage },
+    { kind: "advisor", pair, usage },
   );
   if ("text" in result) return { line, advice: cutAdvice(result.text, maxTokens) };
   const causes: Record<IsolatedFailure, string> = {
@@ -49,7 +53,8 @@ export async function askSol(turn: AskingTurn, question: Question): Promise<Answ
     cancelled: "The call was interrupted.",
     empty: "Sol's reply was empty.",
     tool_call: "Sol replied with a tool call, which is a protocol error. Nothing was run.",
-    failed: `The call failed: ${result.cause?.slice(0, MAX_CAUSE_CHARS) || "Codex gave no cause."}`,
+    failed: `The call failed: ${result.cause}`,
+    skipped: `Sol was not asked. ${result.cause}`,
   };
   return { line, cause: causes[result.failure] };
 }
@@ -62,23 +67,4 @@ export function recordEvent(turn: AskingTurn, event: AdvisorEvent, call?: Call):
   });
   void log(event.event, { effort: event.effort ?? undefined, code: event.code ?? undefined });
   return eventLine(event);
-}
-
-async function call(
-  pair: Pair,
-  { fields, maxTokens }: Question,
-  { config, signal }: AskingTurn,
-): Promise<IsolatedResult> {
-  try {
-    const { isolatedCall } = await import("../codex/exec/isolated-call.ts");
-    return await isolatedCall({
-      pair,
-      instructions: instructionsFor(maxTokens),
-      input: frameFields(fields),
-      timeoutMs: config.advisor.timeoutMs,
-      signal,
-    });
-  } catch (error) {
-    return { usage: NO_USAGE, failure: "failed", cause: errorMessage(error) };
-  }
 }

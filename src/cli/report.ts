@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import type { ModelChoice } from "../domain/pairs.ts";
 import type { ReportFlags } from "../report/command.ts";
 import { openCommandContext } from "./context.ts";
 import { examples } from "./help.ts";
@@ -33,6 +34,17 @@ export function addReport(program: Command): void {
       const { runReport } = await import("../report/command.ts");
       const { config } = await openCommandContext();
       const whatIf = flags.whatIf ? await import("./what-if.ts") : undefined;
-      runReport(flags, config, await whatIf?.setUpWhatIf(config));
+      const configured = flags.baseline ? undefined : await askConfiguredPair();
+      runReport(flags, config, await whatIf?.setUpWhatIf(config), configured);
     });
+}
+
+/** Without an install the report starts no Codex, and it works with none. */
+async function askConfiguredPair(): Promise<Partial<ModelChoice> | undefined> {
+  const store = (await import("../store/store.ts")).existingStore();
+  if (!store) return undefined;
+  const { codexSettings } = await import("../codex/config.ts");
+  const { codexHome } = await import("../system/paths.ts");
+  const settings = codexSettings({ store, run: { cwd: codexHome(), flags: [] } });
+  return (await settings.catch(() => undefined))?.pair;
 }

@@ -14,6 +14,7 @@ import {
   snapshotPath,
   toSnapshot,
 } from "./catalog-snapshot.ts";
+import { withoutTokenRefresh } from "./login.ts";
 
 const FETCH_TIMEOUT_MS = 10_000;
 
@@ -24,6 +25,7 @@ export async function fetchCatalog(): Promise<CatalogSnapshot> {
   const binary = codexBinary();
   try {
     const { stdout } = await promisify(execFile)(binary, ["debug", "models"], {
+      env: withoutTokenRefresh(),
       timeout: FETCH_TIMEOUT_MS,
       maxBuffer: 64 * 1024 * 1024,
     });

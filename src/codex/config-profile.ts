@@ -1,11 +1,16 @@
+import { join } from "node:path";
 import { parse } from "smol-toml";
 import { TokenXError } from "../domain/errors.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
+import type { ModelChoice } from "../domain/pairs.ts";
 import { readTextFile } from "../system/files.ts";
+import { mergeTables } from "../system/merge.ts";
+import { codexHome } from "../system/paths.ts";
 import { findFlag, flagsNamed, readCommandLine, spell } from "./command-line.ts";
 import { profilePath } from "./config-stamp.ts";
 import type { CodexConfig, ConfigValues, Layer } from "./config-types.ts";
 import { settingsArgs } from "./settings-args.ts";
+import { toCode } from "./transcript/rows.ts";
 
 export interface UserLayers {
   /** For the app server. */
@@ -27,7 +32,7 @@ export function userLayersOf(flags: string[], cwd: string): UserLayers {
   if (!file) return { args, applyTo: (answer) => answer };
   const profile: Layer = {
     name: { type: "user", file, profile: findFlag(line, "profile")?.value ?? null },
-    config: readProfile(file),
+    config: readLayerFile(file),
   };
   return {
     args: [...trustArgs(profile.config, cwd), ...args],
@@ -38,13 +43,22 @@ export function userLayersOf(flags: string[], cwd: string): UserLayers {
   };
 }
 
-function readProfile(path: string): ConfigValues {
+/** The pair in the user's own config.toml, for a report where there is no Codex to ask. */
+export function pairInUserFile(): Partial<ModelChoice> {
+  const user = readLayerFile(join(codexHome(), "config.toml"));
+  // The releases that wrote old transcripts kept their profiles in this file.
+  const profile = (user.profiles as Record<string, ConfigValues> | undefined)?.[`${user.profile}`];
+  const { model, model_reasoning_effort } = { ...user, ...profile };
+  return { model: toCode(model), effort: toCode(model_reasoning_effort) };
+}
+
+function readLayerFile(path: string): ConfigValues {
   const text = readTextFile(path, MAX_CONFIG_BYTES) ?? "";
   try {
     return parse(text, { integersAsBigInt: "asNeeded" });
   } catch {
     // The parser's own message quotes the file.
-    throw new TokenXError("codex_config", `Codex's profile ${path} is not valid TOML.`);
+    throw new TokenXError("codex_config", `Codex's config file ${path} is not valid TOML.`);
   }
 }
 
@@ -71,19 +85,4 @@ const withLayers = (answer: CodexConfig, layers: Layer[]): CodexConfig => ({
   config: layers
     .filter(({ disabledReason }) => !disabledReason)
     .reduceRight((merged, { config }) => mergeTables(merged, config), {}),
-});
-
-type Table = Record<string, unknown>;
-
-const isTable = (value: unknown): value is Table =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-const mergeTables = (below: Table, above: Table): Table => ({
-  ...below,
-  ...Object.fromEntries(
-    Object.entries(above).map(([key, value]) => {
-      const old = below[key];
-      return [key, isTable(old) && isTable(value) ? mergeTables(old, value) : value];
-    }),
-  ),
 });

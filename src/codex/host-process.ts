@@ -9,6 +9,8 @@ export interface HostProcess {
   args: string[];
   /** False where the system gives the arguments as one text, so that their bounds are a guess. */
   exact: boolean;
+  /** The names of its environment variables that are not empty, where the system tells. */
+  variableNames(): string[] | undefined;
 }
 
 interface ProcessEntry {
@@ -35,7 +37,8 @@ function findHost(): HostProcess | undefined {
       const { parent, program, args } = exact ? fromProc(pid) : fromListing(pid);
       if (/^codex/i.test(win32.basename(program)) || program === process.env.TOKENX_CODEX) {
         const binary = isAbsolute(program) && existsSync(program) ? program : undefined;
-        return { binary, args: args(), exact };
+        const variableNames = (): string[] | undefined => (exact ? variablesOf(pid) : undefined);
+        return { binary, args: args(), exact, variableNames };
       }
       pid = parent;
     }
@@ -50,6 +53,9 @@ const fromProc = (pid: number): ProcessEntry => ({
   program: readlinkSync(`/proc/${pid}/exe`),
   args: () => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(1, -1),
 });
+
+const variablesOf = (pid: number): string[] =>
+  readFileSync(`/proc/${pid}/environ`, "latin1").match(/(?<=^|\0)[^=\0]+(?==[^\0])/g) ?? [];
 
 function fromListing(pid: number): ProcessEntry {
   const { execFileSync } = createRequire(import.meta.filename)("node:child_process");

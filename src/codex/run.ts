@@ -10,6 +10,13 @@ export interface CodexRun {
   flags?: string[] | undefined;
   /** The id of the thread's model provider, where the door knows it. */
   provider?: string | undefined;
+  /** The thread's transcript, where Codex has named it. */
+  transcript?: string | null | undefined;
+  threadId?: string | undefined;
+  /** With `flags`: the thread runs in an app server, not in `codex exec`. */
+  appServer?: boolean;
+  /** This process is Codex's MCP server, and so has only a part of its environment. */
+  resident?: boolean;
 }
 
 export interface ResolvedRun {
@@ -31,6 +38,10 @@ export function resolveRun({ cwd, flags }: CodexRun): ResolvedRun {
 /** The words of a command line that belong in `CodexRun.flags`. */
 export const settingFlags = (line: CommandLine): string[] =>
   spell(line, flagsNamed(line, ...SETTING_FLAGS));
+
+/** Whether this key of Codex's config can change where text goes, or on whose account. */
+export const isAccountKey = (key: string): boolean =>
+  /^"?(model_providers|\w+_base_url|forced_|cli_auth|profile)/.test(key);
 
 const SETTING_FLAGS = "config profile enable disable ignore-user-config oss local-provider".split(
   " ",

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import type { ProviderValues } from "../codex/config-types.ts";
+import { CODEX_VARIABLES, providerVariables } from "../codex/environment.ts";
 import { MAX_WORKER_TIMEOUT_MS } from "../config/schema.ts";
 import { codexHome, packagePath } from "../system/paths.ts";
 import { startCommand, startLine } from "./start-script.ts";
@@ -29,17 +30,7 @@ export const isOwnHook = ({ server, command }: HookHandler): boolean =>
   server === SERVER_NAME ||
   /[\\/](bin[\\/]tokenx\.js|tokenx[\\/]start\.(sh|cmd))["']? (hook|guard)$/.test(command ?? "");
 
-/** The resident server starts with an empty environment, and its own Codex calls need these. */
-const PASSED_VARIABLES =
-  `TOKENX_LAUNCH DEEPSEEK_API_KEY CODEX_API_KEY OPENAI_API_KEY OPENAI_BASE_URL
-  HTTPS_PROXY HTTP_PROXY ALL_PROXY NO_PROXY https_proxy http_proxy all_proxy no_proxy
-  CODEX_CA_CERTIFICATE SSL_CERT_FILE DBUS_SESSION_BUS_ADDRESS XDG_RUNTIME_DIR`.split(/\s+/);
-
-export const providerVariables = (providers: ProviderValues[]): string[] =>
-  providers.flatMap(({ env_key, env_http_headers }) => [
-    ...(env_key ? [env_key] : []),
-    ...Object.values(env_http_headers ?? {}),
-  ]);
+const PASSED_VARIABLES = ["TOKENX_LAUNCH", "DEEPSEEK_API_KEY", ...CODEX_VARIABLES];
 
 interface ServerSettings extends Record<string, unknown> {
   env: { CODEX_HOME: string };

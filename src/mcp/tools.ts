@@ -2,11 +2,13 @@ import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/s
 import * as z from "zod/mini";
 import { formatReply, parseHookEvent } from "../codex/hook-wire.ts";
 import { adoptHostBinary, type CallMeta, callerOf, projectOf } from "../codex/mcp-meta.ts";
+import type { CodexRun } from "../codex/run.ts";
 import { loadConfig } from "../config/load.ts";
 import { type Config, defaultConfig } from "../config/schema.ts";
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { onResidentEvent } from "../hooks/resident.ts";
 import { log } from "../system/log.ts";
+import { RecentMap } from "../system/recent.ts";
 import { openContext } from "../turn/context.ts";
 import type { Tool, ToolContext } from "./tool.ts";
 import { assignmentTool } from "./tools/assignment.ts";
@@ -38,11 +40,7 @@ export async function callTool(
   try {
     const text = await (name === HOOK_TOOL.name
       ? runHook(args, meta, call.signal)
-      : runTool(name, args, {
-          ...callerOf(meta),
-          ...call,
-          ...(await openContext({ cwd: projectOf(meta) })),
-        }));
+      : runTool(name, args, { ...callerOf(meta), ...call, ...(await openContext(runOf(meta))) }));
     return { content: [{ type: "text", text }] };
   } catch (error) {
     void log("tool-failed", { code: errorCode(error) });
@@ -56,7 +54,16 @@ async function runHook(args: object, meta: CallMeta, signal: AbortSignal): Promi
     thread_id: meta.threadId,
     workspace_cwd: projectOf(meta),
   });
+  if (meta.threadId && event.transcript_path) transcripts.set(meta.threadId, event.transcript_path);
   return formatReply(event, await onResidentEvent(event, signal));
+}
+
+/** By thread. Codex names the transcript to a hook, but not to a tool. */
+const transcripts = new RecentMap<string>();
+
+function runOf(meta: CallMeta): CodexRun {
+  const transcript = transcripts.get(meta.threadId ?? "");
+  return { cwd: projectOf(meta), threadId: meta.threadId, transcript, resident: true };
 }
 
 async function runTool(

@@ -1,5 +1,6 @@
 import type { Catalog } from "../domain/catalog.ts";
 import { errorMessage } from "../domain/errors.ts";
+import type { ModelChoice } from "../domain/pairs.ts";
 import { billFor, isPricedTier, PRICES_DATE, type PriceOverrides } from "../domain/prices.ts";
 import { Breakdown } from "./breakdown.ts";
 import { type HistoryOptions, loadHistory } from "./history.ts";
@@ -18,6 +19,8 @@ import { type PromptRouter, Replay } from "./what-if.ts";
 export interface ReportOptions extends Pick<HistoryOptions, "onProgress"> {
   period?: Period;
   baseline?: Baseline | undefined;
+  /** Codex's own account of its configured pair. */
+  configured?: Partial<ModelChoice> | undefined;
   /** Narrows the report to one thread. */
   thread?: string | undefined;
   /** How many of the costliest threads get their turns listed. */
@@ -39,7 +42,10 @@ export function buildReport(options: ReportOptions = {}): UsageReport {
   const ledger = readLedgerOrWarn(period, warn);
 
   const breakdown = new Breakdown(prices);
-  const saving = new SavingEstimate(options.baseline ?? defaultBaseline(warn), prices);
+  const saving = new SavingEstimate(
+    options.baseline ?? defaultBaseline(warn, options.configured),
+    prices,
+  );
   const routing = new RoutingCount(catalog);
   const unknownTiers = new Set<string>();
   const listed: { row: ThreadReport; thread: ThreadGroup; rows: ThreadLedger }[] = [];

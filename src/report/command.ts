@@ -5,7 +5,7 @@ import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import { errorCode, TokenXError } from "../domain/errors.ts";
 import { writeStdout } from "../system/stdio.ts";
-import { buildReport } from "./build.ts";
+import { buildReport, type ReportOptions } from "./build.ts";
 import { renderHtml } from "./html/page.ts";
 import { writeJson } from "./json.ts";
 import { type PeriodOptions, parseCount, parsePeriod } from "./period.ts";
@@ -32,7 +32,12 @@ export interface WhatIfSetup {
 const TOP_IN_TERMINAL = 3;
 const TOP_ELSEWHERE = 20;
 
-export function runReport(flags: ReportFlags, { prices }: Config, whatIf?: WhatIfSetup): void {
+export function runReport(
+  flags: ReportFlags,
+  { prices }: Config,
+  whatIf?: WhatIfSetup,
+  configured?: ReportOptions["configured"],
+): void {
   // Parsed rows die young, and V8 would grow their space by tens of megabytes for no gain.
   setFlagsFromString("--semi-space-growth-factor=1");
   // Left alone, it also lets the garbage of many small files grow to several times the live heap.
@@ -46,6 +51,7 @@ export function runReport(flags: ReportFlags, { prices }: Config, whatIf?: WhatI
     report = buildReport({
       period: parsePeriod(flags),
       baseline: flags.baseline === undefined ? undefined : parseBaseline(flags.baseline, prices),
+      configured,
       thread: flags.thread,
       top: flags.top === undefined ? top : parseCount("--top", flags.top),
       prices,

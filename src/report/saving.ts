@@ -1,8 +1,8 @@
+import { pairInUserFile } from "../codex/config-profile.ts";
 import { KNOWN_SLUGS } from "../domain/catalog.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { EFFORTS, effortRank, FAMILIES, type ModelChoice } from "../domain/pairs.ts";
 import { billFor, type PriceOverrides, priceOf } from "../domain/prices.ts";
-import { readConfiguredPair } from "../usage/configured-pair.ts";
 import { rounded, withoutSwitch } from "./spend.ts";
 import type { TurnPart } from "./turns.ts";
 import type { Baseline, Saving } from "./types.ts";
@@ -37,9 +37,12 @@ function findPriced(name: string, prices: PriceOverrides): string | undefined {
   return candidates.find((slug) => priceOf(slug, prices));
 }
 
-export function defaultBaseline(warn: (message: string) => void): Baseline {
+export function defaultBaseline(
+  warn: (message: string) => void,
+  configured?: Partial<ModelChoice>,
+): Baseline {
   try {
-    const { model, effort } = readConfiguredPair();
+    const { model, effort } = configured ?? pairInUserFile();
     if (model) return { model, effort, source: "codex-config" };
     return { ...ASSUMED, effort: effort ?? ASSUMED.effort };
   } catch {

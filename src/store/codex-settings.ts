@@ -23,3 +23,12 @@ export function saveCachedSettings(
     ]);
   });
 }
+
+/** Only the relay sees that a client gave a thread a provider's settings, so it leaves a row. */
+export const markOwnProvider = (store: Store, threadId: string): void =>
+  saveCachedSettings(store, `provider ${threadId}`, Date.now() + MARK_MAX_AGE_MS, "{}");
+
+export const hasOwnProvider = (store: Store, threadId: string): boolean =>
+  readCachedSettings(store, `provider ${threadId}`) !== undefined;
+
+const MARK_MAX_AGE_MS = 30 * 86_400_000;

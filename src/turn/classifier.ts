@@ -1,6 +1,5 @@
 import * as z from "zod/mini";
 import type { Call } from "../domain/decision.ts";
-import { errorCode, errorMessage } from "../domain/errors.ts";
 import { POLICIES, ROLES } from "../domain/roles.ts";
 import { ROUTES } from "../domain/routes.ts";
 import { excerpt } from "../prompt/excerpt.ts";
@@ -17,6 +16,8 @@ import type { Context } from "./context.ts";
 const MAX_OBJECTIVE_CHARS = 300;
 /** What is left of a 5 KB request after Codex's own fields, the instructions and the schema. */
 const MAX_EXCERPT_BYTES = 1_500;
+
+const PAUSE_MINUTES = 5;
 
 const replySchema = z.object({
   route: z.enum(ROUTES),
@@ -45,7 +46,7 @@ Policies. FAST: lookups. REACT: a clear change. SPEC: bugs, reviews; on economy 
 
 /** One isolated call, where the draft needs it and the facts allow it. */
 export async function classifyIfUnsure(
-  { config }: Context,
+  { config, run, store }: Context,
   { text, draft, facts, signal }: UnsurePrompt,
 ): Promise<Classification | undefined> {
   if (!draft.needsClassifier || classifierObstacle(facts)) return undefined;
@@ -53,24 +54,31 @@ export async function classifyIfUnsure(
   const agents = agentsInstruction(draft, facts);
   const pair = { model: smartClassifier.model, effort: "low" };
   const { $schema, ...outputSchema } = z.toJSONSchema(replySchema);
-  try {
-    const { isolatedCall } = await import("../codex/exec/isolated-call.ts");
-    const result = await isolatedCall({
-      pair,
-      instructions: INSTRUCTIONS,
-      input: JSON.stringify({ agents, request: excerpt(text, MAX_EXCERPT_BYTES, sizeOnWire) }),
-      outputSchema,
-      timeoutMs: smartClassifier.timeoutMs,
-      signal,
-    });
-    const call: Call = { kind: "classifier", pair, usage: result.usage };
-    if ("text" in result) return { reply: parseReply(result.text), call };
-    const late = result.failure === "timeout";
-    return { reply: late ? "classifier_timeout" : "classifier_failed", call };
-  } catch (error) {
-    const named = errorCode(error) === "model_unavailable" && { remark: errorMessage(error) };
-    return { reply: "classifier_failed", ...named };
-  }
+  const { isolatedCall } = await import("../codex/exec/isolated-call.ts");
+  const result = await isolatedCall({
+    run,
+    store,
+    pair,
+    instructions: INSTRUCTIONS,
+    input: JSON.stringify({ agents, request: excerpt(text, MAX_EXCERPT_BYTES, sizeOnWire) }),
+    outputSchema,
+    timeoutMs: smartClassifier.timeoutMs,
+    signal,
+  });
+  const call: Call = { kind: "classifier", pair: result.pair, usage: result.usage };
+  if ("text" in result) return { reply: parseReply(result.text), call };
+  const { failure, cause } = result;
+  const reply = failure === "timeout" ? "classifier_timeout" : "classifier_failed";
+  if (failure === "skipped") return { reply, remark: `The classifier was not asked. ${cause}` };
+  // A bad answer says nothing of the next one, but a provider that fails would delay every prompt.
+  if (failure !== "timeout" && failure !== "failed") return { reply, call };
+  const why = cause ?? `It did not answer within ${smartClassifier.timeoutMs} ms.`;
+  return {
+    reply,
+    call,
+    pause: { kind: "classifier", target: "", until: Date.now() + PAUSE_MINUTES * 60_000 },
+    remark: `Local rules route for ${PAUSE_MINUTES} minutes, without the classifier. ${why}`,
+  };
 }
 
 function parseReply(text: string): ClassifierReply | "classifier_malformed" {

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { parse } from "smol-toml";
 import { expect, test } from "vitest";
-import { configLayers } from "../../src/codex/config-layers.ts";
 import { bareSettings } from "../../src/codex/exec/bare-settings.ts";
 import { runExec } from "../../src/codex/exec/run.ts";
 import { settingsArgs } from "../../src/codex/settings-args.ts";
@@ -10,7 +9,7 @@ import { createWorld } from "../support/world.ts";
 
 function run({ env, cwd, codexHome }, settings = {}, more = {}) {
   process.env.CODEX_HOME = codexHome;
-  const all = { ...bareSettings(configLayers(cwd)), ...settings };
+  const all = { ...bareSettings([{ mcp_servers: { own: { command: "false" } } }]), ...settings };
   return runExec({ env, cwd, settings: all, input: "Go.", timeoutMs: 30_000, ...more });
 }
 

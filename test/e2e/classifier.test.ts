@@ -119,17 +119,12 @@ test("from a hook it has no history, no faster tier, and does not trigger TokenX
   expect(stdout).toContain("no prompt");
 });
 
-test("when it hangs, fails or lies, the floor holds and no plan is advertised", async () => {
-  const world = await createWorld({
-    user: "gateway",
-    config: { "routing.smartClassifier.timeoutMs": 3000 },
-  });
+test("when its reply is of no use, the floor holds and no plan is advertised", async () => {
+  const world = await createWorld({ user: "gateway" });
   const thread = await (await world.connect()).start();
   const json = (value) => say(JSON.stringify(value));
   const plan = json(planOf(READERS, "deep"));
   const replies = {
-    hang,
-    500: () => ({ status: 500 }),
     empty: () => [],
     prose: () => say("economy"),
     "unknown route": () => json({ route: "free", assignments: [] }),
@@ -234,25 +229,6 @@ for (const api of [fs, fs.promises]) for (const name of Object.keys(api)) {
   await classify(world, TWO_AGENTS, { NODE_OPTIONS: `--require ${spy}` });
   expect(world.requests()[0].headers.authorization).toBe(`Bearer ${API_KEY}`);
   expect(world.requests()[0].text).not.toContain("USERTEXT");
-  expect(fs.readFileSync(opened, "utf8")).toContain("config.toml");
+  expect(fs.readFileSync(opened, "utf8")).toContain("dist");
   expect(fs.readFileSync(opened, "utf8")).not.toContain("auth.json");
-});
-
-test("a ChatGPT login that is renewed during the call stays renewed", async () => {
-  const world = await createWorld({ install: false });
-  fs.writeFileSync(join(world.codexHome, "AGENTS.md"), "USERTEXT");
-  const refusal = () => (world.account.refreshes.length === 0 ? { status: 401 } : undefined);
-  world.script.isolated = () => refusal() ?? classifierPlans(READERS)();
-  expect((await classify(world)).assignments).toHaveLength(2);
-  expect(world.requests().at(-1).text).not.toContain("USERTEXT");
-  expect(world.account.refreshes).toEqual(["renewed"]);
-  expect(world.account.isLoggedIn()).toBe(true);
-});
-
-test("a keyring login keeps Codex's own home, and doctor says what that lets in", async () => {
-  const world = await createWorld({ toml: 'cli_auth_credentials_store = "auto"' });
-  fs.writeFileSync(join(world.codexHome, "AGENTS.md"), "USERTEXT");
-  await classify(world);
-  expect(world.requests()[0].text).toContain("USERTEXT");
-  expect(succeeded(await world.tokenx(["doctor"])).stdout).toContain("global AGENTS.md");
 });

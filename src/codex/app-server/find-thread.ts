@@ -1,4 +1,3 @@
-import { codexBinary } from "../binary.ts";
 import { type CommandLine, serverArgs } from "../command-line.ts";
 import { type AppServer, startAppServer } from "./process.ts";
 import type { WireThread } from "./protocol.ts";
@@ -16,7 +15,7 @@ export async function findThread(
   line: CommandLine,
   query: ThreadQuery,
 ): Promise<WireThread | undefined> {
-  const server = await startAppServer({ command: [codexBinary(), ...serverArgs(line)] });
+  const server = await startAppServer({ args: serverArgs(line).slice(1) });
   return search(server, query).finally(server.close);
 }
 

@@ -1,4 +1,4 @@
-import type { ConfigLayer } from "../config-layers.ts";
+import type { ConfigValues } from "../config-types.ts";
 import type { Settings } from "../settings-args.ts";
 
 const EXTRA_FEATURES = `hooks plugins apps multi_agent multi_agent_v2 goals memories tool_suggest
@@ -11,7 +11,7 @@ export const featuresOff = (names: string): Settings =>
  * Switches off the user's MCP servers, hooks, `notify`, plugins, skills, memories, agents and web
  * search. With no hook and no server, the run cannot trigger TokenX again.
  */
-export const bareSettings = (layers: ConfigLayer[]): Settings => ({
+export const bareSettings = (layers: ConfigValues[]): Settings => ({
   ...featuresOff(EXTRA_FEATURES),
   mcp_servers: serversOff(layers),
   notify: [],
@@ -28,14 +28,11 @@ export const bareSettings = (layers: ConfigLayer[]): Settings => ({
 
 // Codex merges tables, so each server is named. It may not have loaded the layer that defines
 // one, and it refuses a server with no transport, so each gets a stand-in of its own kind.
-function serversOff(layers: ConfigLayer[]): Settings {
+function serversOff(layers: ConfigValues[]): Settings {
   const servers = layers.flatMap(({ mcp_servers }) => Object.entries(mcp_servers ?? {}));
   return Object.fromEntries(
     servers
-      .filter(([, { command, url }]) => command !== undefined || url !== undefined)
-      .map(([name, { url }]) => [
-        name,
-        { enabled: false, [url === undefined ? "command" : "url"]: "off" },
-      ]),
+      .filter(([, { command, url }]) => command || url)
+      .map(([name, { url }]) => [name, { enabled: false, [url ? "url" : "command"]: "off" }]),
   );
 }

@@ -1,18 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join, parse } from "node:path";
-import { findModel, requirePair } from "../../domain/catalog.ts";
+import { findModel, missingModel, withNearestEffort } from "../../domain/catalog.ts";
+import { errorCode, errorMessage } from "../../domain/errors.ts";
 import type { Pair } from "../../domain/pairs.ts";
-import type { TokenUsage } from "../../domain/usage.ts";
+import { NO_USAGE, type TokenUsage } from "../../domain/usage.ts";
 import { fetchCatalog } from "../catalog.ts";
 import { type CatalogEntry, readSnapshot } from "../catalog-snapshot.ts";
-import { configLayers } from "../config-layers.ts";
-import { bareSettings } from "./bare-settings.ts";
 import { homeWithoutInstructions, makeCallFolder } from "./call-home.ts";
-import { BUDGET_REACHED, ISOLATED_SETTINGS, plainEntry } from "./isolated-settings.ts";
+import { type CallOrigin, type CallSetup, setUpCall } from "./call-setup.ts";
+import { BUDGET_REACHED, plainEntry } from "./isolated-settings.ts";
 import { runExec } from "./run.ts";
 import { mentionedSkillsOff } from "./skill-mentions.ts";
 
-export interface IsolatedRequest {
+export interface IsolatedRequest extends CallOrigin {
   pair: Pair;
   /** Fixed text of ours; it may be written to a file. */
   instructions: string;
@@ -23,61 +23,77 @@ export interface IsolatedRequest {
   signal?: AbortSignal | undefined;
 }
 
-export type IsolatedFailure = "timeout" | "cancelled" | "failed" | "empty" | "tool_call";
+export type IsolatedFailure =
+  "skipped" | "timeout" | "cancelled" | "failed" | "empty" | "tool_call";
 
-export type IsolatedResult = { usage: TokenUsage } & (
+/** `pair` is the one that ran. */
+export type IsolatedResult = { pair: Pair; usage: TokenUsage } & (
   | { text: string }
-  /** `cause` is in Codex's words: it may be shown, but never stored. */
+  /** `cause` is one sentence, perhaps in Codex's words: it may be shown, but never stored. */
   | { failure: IsolatedFailure; cause?: string }
 );
 
-/** One model call on the user's own login, with no tools. Throws if the catalog lacks the pair. */
+const MAX_CAUSE_CHARS = 300;
+
+/** One model request on the thread's own account, with no tools and no retry. It never throws. */
 export async function isolatedCall(request: IsolatedRequest): Promise<IsolatedResult> {
-  const known = readSnapshot();
-  const { catalog, entries } =
-    known && findModel(known.catalog, request.pair.model) ? known : await fetchCatalog();
-  requirePair(catalog, request.pair);
-  const entry = entries.find(({ slug }) => slug === request.pair.model) as CatalogEntry;
-  const { path: folder, remove } = makeCallFolder();
+  const { pair, timeoutMs, signal } = request;
+  const deadline = Date.now() + timeoutMs;
+  const late = AbortSignal.timeout(timeoutMs);
   try {
-    return await callIn(folder, entry, request);
-  } finally {
-    remove();
+    const known = readSnapshot();
+    const { catalog, entries } =
+      known && findModel(known.catalog, pair.model) ? known : await fetchCatalog();
+    const entry = entries.find(({ slug }) => slug === pair.model);
+    if (!entry) throw missingModel(pair.model);
+    const setup = await setUpCall(request, AbortSignal.any(signal ? [signal, late] : [late]));
+    const { path: folder, remove } = makeCallFolder();
+    const fitted = { pair: withNearestEffort(pair, catalog), timeoutMs: deadline - Date.now() };
+    return await callIn(folder, entry, setup, { ...request, ...fitted }).finally(remove);
+  } catch (error) {
+    const spent = { pair, usage: NO_USAGE };
+    if (signal?.aborted) return { ...spent, failure: "cancelled" };
+    if (late.aborted) return { ...spent, failure: "timeout" };
+    const failure = errorCode(error) === "call_skipped" ? "skipped" : "failed";
+    return { ...spent, failure, cause: asSentence(errorMessage(error)) };
   }
 }
 
 async function callIn(
   folder: string,
   entry: CatalogEntry,
+  { binary, args, settings, env }: CallSetup,
   { pair, instructions, input, outputSchema, timeoutMs, signal }: IsolatedRequest,
 ): Promise<IsolatedResult> {
-  // The root is in no project, so no project's config, instructions or git details apply.
-  const cwd = parse(folder).root;
-  const layers = configLayers(cwd);
-  const home = homeWithoutInstructions(folder, layers);
+  const home = homeWithoutInstructions(folder);
   const file = (name: string, text: string): string => {
     const path = join(folder, `tokenx-${name}`);
     writeFileSync(path, text, { flag: "wx" });
     return path;
   };
+  const schemaArgs = outputSchema
+    ? ["--output-schema", file("schema", JSON.stringify(outputSchema))]
+    : [];
   let calledTool = false;
   const finished = new AbortController();
-  const { end, text, usage, error } = await runExec({
-    args: outputSchema ? ["--output-schema", file("schema", JSON.stringify(outputSchema))] : [],
+  const { end, text, usage, error, ran } = await runExec({
+    binary,
+    // A company's config outranks `-c model`, but not `-m`.
+    args: [...args, "-m", pair.model, ...schemaArgs],
     settings: {
-      ...bareSettings(layers),
-      ...ISOLATED_SETTINGS,
+      ...settings,
       ...mentionedSkillsOff(input),
-      model: pair.model,
       model_reasoning_effort: pair.effort,
       model_catalog_json: file("catalog", JSON.stringify({ models: [plainEntry(entry)] })),
       model_instructions_file: file("instructions", instructions),
     },
     input,
     timeoutMs,
+    retries: false,
     signal: AbortSignal.any(signal ? [signal, finished.signal] : [finished.signal]),
-    cwd,
-    env: { ...process.env, CODEX_HOME: home, CODEX_ROLLOUT_TRACE_ROOT: undefined },
+    // The root is in no project, so no project's config, instructions or git details apply.
+    cwd: parse(folder).root,
+    env: { ...env, CODEX_HOME: home, CODEX_ROLLOUT_TRACE_ROOT: undefined },
     // The turn has nothing to save, so nobody waits for Codex to shut down.
     onEvent({ type }) {
       if (type === "turn.failed" || type === "turn.completed") finished.abort();
@@ -86,9 +102,19 @@ async function callIn(
       calledTool = true;
     },
   });
-  if (calledTool) return { usage, failure: "tool_call" };
-  if (end === "timeout" || end === "cancelled") return { usage, failure: end };
+  const spent = {
+    usage,
+    pair: { model: ran?.model ?? pair.model, effort: ran?.effort ?? pair.effort },
+  };
+  if (calledTool) return { ...spent, failure: "tool_call" };
+  if (end === "timeout" || end === "cancelled") return { ...spent, failure: end };
   const answered = end === "completed" || (usage.inputTokens > 0 && BUDGET_REACHED.test(error));
-  if (!answered) return { usage, failure: "failed", cause: error };
-  return text.trim() ? { usage, text } : { usage, failure: "empty" };
+  if (!answered) return { ...spent, failure: "failed", cause: asSentence(error) };
+  return text.trim() ? { ...spent, text } : { ...spent, failure: "empty" };
 }
+
+const asSentence = (cause: string): string =>
+  (cause.replace(/\s+/g, " ").trim().slice(0, MAX_CAUSE_CHARS) || "Codex gave no cause").replace(
+    /\.?$/,
+    ".",
+  );

@@ -1,9 +1,12 @@
 import { once } from "node:events";
-import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import type { ModelChoice } from "../../domain/pairs.ts";
 import type { TokenUsage } from "../../domain/usage.ts";
 import { NO_USAGE } from "../../domain/usage.ts";
+import { splitLines } from "../../system/lines.ts";
 import { type GroupOptions, spawnGroup } from "../../system/process-group.ts";
 import { codexBinary } from "../binary.ts";
+import { withoutTokenRefresh } from "../login.ts";
 import { type Settings, settingsArgs } from "../settings-args.ts";
 
 export interface ExecItem {
@@ -24,6 +27,9 @@ export type ExecEvent =
   | { type: "error"; message: string };
 
 export interface ExecRequest extends GroupOptions {
+  binary?: string;
+  /** False stops the run at its first failed request. */
+  retries?: boolean;
   /** Flags after `exec --json --ephemeral --skip-git-repo-check`. */
   args?: string[];
   settings: Settings;
@@ -42,6 +48,8 @@ export interface ExecResult {
   text: string;
   /** The sum over all responses, however the run ended. */
   usage: TokenUsage;
+  /** The pair of the last response, which a company's config can have changed. */
+  ran?: Partial<ModelChoice>;
   /** Codex's words on a failure. They can quote the input or a path, so they are never stored. */
   error: string;
 }
@@ -68,9 +76,9 @@ async function runOnce(request: ExecRequest): Promise<ExecResult> {
   const result: ExecResult = { end: "cancelled", text: "", usage: { ...NO_USAGE }, error: "" };
   if (signal?.aborted) return result;
   const { child, kill } = spawnGroup(
-    codexBinary(),
+    request.binary ?? codexBinary(),
     ["exec", "--json", "--ephemeral", "--skip-git-repo-check", ...args, ...settingsArgs(settings)],
-    { cwd, env: { ...(request.env ?? process.env), RUST_LOG: LOG_FILTER, NO_COLOR: "1" } },
+    { cwd, env: { ...withoutTokenRefresh(request.env), RUST_LOG: LOG_FILTER, NO_COLOR: "1" } },
   );
   let end: ExecResult["end"] | undefined;
   const stop = (reason: ExecResult["end"]): void => {
@@ -81,19 +89,28 @@ async function runOnce(request: ExecRequest): Promise<ExecResult> {
   const deadline = setTimeout(stop, timeoutMs, "timeout");
   signal?.addEventListener("abort", cancel);
 
+  const stopRetry = (cause: string | undefined): void => {
+    if (!cause || request.retries !== false || end) return;
+    result.error = cause;
+    stop("failed");
+  };
+
   let stderr = "";
-  createInterface({ input: child.stderr }).on("line", (line) => {
+  onLines(child.stderr, (line) => {
     if (!line.includes(TELEMETRY)) stderr = `${stderr}\n${line}`.slice(-MAX_ERROR_CHARS);
     else if (line.includes('"codex.tool_call_received"')) request.onToolCall?.();
-    else if (line.includes("response.completed")) addUsage(result.usage, line);
+    else if (line.includes(" error.message=")) stopRetry(failureIn(line));
+    else if (line.includes("response.completed")) addResponse(result, line);
   });
-  createInterface({ input: child.stdout }).on("line", (line) => {
+  onLines(child.stdout, (line) => {
     const event = parseEvent(line);
     if (!event) return;
     if (event.type === "item.completed" && event.item.type === "agent_message") {
       result.text = event.item.text ?? "";
     }
-    if (event.type === "turn.failed") result.error = event.error.message;
+    if (event.type === "error")
+      stopRetry(/^Reconnecting[^(]*\(?(.*?)\)?$/s.exec(event.message)?.[1]);
+    if (event.type === "turn.failed" && !end) result.error = event.error.message;
     if (event.type === "turn.failed") end ??= "failed";
     if (event.type === "turn.completed") end ??= "completed";
     request.onEvent?.(event);
@@ -110,6 +127,22 @@ async function runOnce(request: ExecRequest): Promise<ExecResult> {
   return { ...result, end: end ?? "failed", error };
 }
 
+const onLines = (stream: Readable, onLine: (line: string) => void): void =>
+  void stream.on(
+    "data",
+    splitLines((line) => onLine(String(line))),
+  );
+
+// Codex repeats these requests before its JSON events tell of a failure.
+function failureIn(line: string): string | undefined {
+  const message = / error\.message="?(.*?)"? (?:[a-z_]+\.[\w.]+|attempt)=/.exec(line)?.[1];
+  if (line.includes('"codex.sse_event"')) return message;
+  if (!line.includes('"codex.api_request"') || !line.includes('"/responses"')) return undefined;
+  const status = /status_code=(\d+)/.exec(line)?.[1];
+  if (!status) return message;
+  return /^(401|5..)$/.test(status) ? `The provider answered HTTP ${status}.` : undefined;
+}
+
 function parseEvent(line: string): ExecEvent | undefined {
   try {
     return JSON.parse(line);
@@ -118,9 +151,12 @@ function parseEvent(line: string): ExecEvent | undefined {
   }
 }
 
-function addUsage(usage: TokenUsage, line: string): void {
-  const count = (name: string): number =>
-    Number(new RegExp(` ${name}_token_count=(\\d+)`).exec(line)?.[1] ?? 0);
+function addResponse(result: ExecResult, line: string): void {
+  const { usage } = result;
+  const field = (name: string): string | undefined =>
+    new RegExp(` ${name}="?([^\\s"]+)`).exec(line)?.[1];
+  result.ran = { model: field("model"), effort: field("model_reasoning_effort") };
+  const count = (name: string): number => Number(field(`${name}_token_count`)) || 0;
   usage.inputTokens += count("input");
   usage.cachedInputTokens += count("cached");
   usage.cacheWriteTokens += count("cache_write");

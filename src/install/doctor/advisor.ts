@@ -1,12 +1,11 @@
 import { advisorPairs } from "../../advisor/mode.ts";
-import { configLayers } from "../../codex/config-layers.ts";
-import { hasGlobalInstructions, isLoginBoundToHome } from "../../codex/exec/call-home.ts";
+import { setUpCall } from "../../codex/exec/call-setup.ts";
 import type { Config } from "../../config/schema.ts";
 import { type Catalog, findModel } from "../../domain/catalog.ts";
-import { codexHome } from "../../system/paths.ts";
+import { errorMessage } from "../../domain/errors.ts";
 import { type Check, pairCheck, warn } from "./check.ts";
 
-export function advisorChecks(config: Config, catalog: Catalog): Check[] {
+export async function advisorChecks(config: Config, catalog: Catalog): Promise<Check[]> {
   const checks = advisorPairs(config).map(({ name, modelKey, effortKey, pair }) =>
     pairCheck(name, findModel(catalog, pair.model) ? effortKey : modelKey, pair, catalog),
   );
@@ -15,9 +14,11 @@ export function advisorChecks(config: Config, catalog: Catalog): Check[] {
     checks.push(warn("advisor", detail, "Run `tokenx config set advisor.enabled true`."));
   }
   const calls = config.advisor.enabled || config.routing.smartClassifier.enabled;
-  if (calls && hasGlobalInstructions() && isLoginBoundToHome(configLayers(codexHome()))) {
-    const detail = "With a keyring login, the classifier and Sol also get your global AGENTS.md.";
-    checks.push(warn("isolation", detail, "Keep that file short, or keep the login in a file."));
+  try {
+    if (calls) await setUpCall({ run: { cwd: process.cwd(), flags: [] } });
+  } catch (error) {
+    const detail = `The classifier and Sol are never called. ${errorMessage(error)}`;
+    checks.push(warn("isolation", detail, "Change that if you can; local rules route meanwhile."));
   }
   return checks;
 }

@@ -32,6 +32,7 @@ export async function liveChecks(): Promise<Check[]> {
 
 async function modelCheck(context: RoutingContext, model: string, keys: string[]): Promise<Check> {
   const result = await isolatedCall({
+    run: context.run,
     pair: withNearestEffort({ model, effort: "low" }, context.catalog),
     instructions: "Reply with the one word OK.",
     input: "Ready?",

@@ -105,7 +105,7 @@ async function modelChecks(): Promise<Check[]> {
         catalog,
       ),
     ),
-    ...advisorChecks(config, catalog),
+    ...(await advisorChecks(config, catalog)),
     ...workersChecks(config, catalog),
   ];
 }

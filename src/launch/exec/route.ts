@@ -40,7 +40,12 @@ export async function routeRun(
   const picked = pickedPair(line);
   const work = kind === "review" ? "review" : "prompt";
   const set = setForKind(settings, work);
-  const run = { ...opened.run, provider: settings.provider };
+  const run = {
+    ...opened.run,
+    provider: settings.provider,
+    threadId: earlier?.id,
+    transcript: earlier?.path,
+  };
   const model = set.model ?? picked.model ?? settings.pair.model;
   const context = await forModel({ ...opened, run }, model ?? "");
   if (!context) return undefined;

@@ -6,6 +6,7 @@ import {
   UI_CLIENT,
 } from "../../codex/app-server/protocol.ts";
 import { readSnapshot } from "../../codex/catalog-snapshot.ts";
+import { isAccountKey } from "../../codex/run.ts";
 import { routePair } from "../../config/schema.ts";
 import { completePair } from "../../domain/catalog.ts";
 import { type Pair, samePair } from "../../domain/pairs.ts";
@@ -13,7 +14,8 @@ import { parsePrompt } from "../../prompt/parse.ts";
 import { decide } from "../../router/decide.ts";
 import { newThreadFacts } from "../../router/facts.ts";
 import { changeChoices, inheritPin, readChoices } from "../../store/choices.ts";
-import { existingStore } from "../../store/store.ts";
+import { hasOwnProvider, markOwnProvider } from "../../store/codex-settings.ts";
+import { existingStore, openStore } from "../../store/store.ts";
 import { latestTurns } from "../../store/turns.ts";
 import { forModel, openContext } from "../../turn/context.ts";
 import { readCarried } from "../../usage/read-gauges.ts";
@@ -50,6 +52,7 @@ export function onOpened(session: Session, params: OpenParams, result: OpenResul
       }),
     );
   session.threads.set(id, runner);
+  runner.inOrder(() => noteOwnProvider(id, params, parentId));
   runner.dispatch({ type: "opened", pair, picked });
   if (!ephemeral && runner.state.last.tokens > 0) session.lastThread = id;
   if (sourceId && !open) {
@@ -66,6 +69,17 @@ export function onOpened(session: Session, params: OpenParams, result: OpenResul
   }
   // A fault here would be found again, and told, at the first turn.
   runner.inOrder(() => prepare(session, runner).catch(() => {}));
+}
+
+/** TokenX's own calls could not follow such a thread, or its fork, to its provider. */
+async function noteOwnProvider(
+  id: string,
+  { config }: OpenParams,
+  parentId?: string | null,
+): Promise<void> {
+  const isOwn = Object.keys(config ?? {}).some(isAccountKey);
+  const store = isOwn ? openStore() : existingStore();
+  if (store && (isOwn || (parentId && hasOwnProvider(store, parentId)))) markOwnProvider(store, id);
 }
 
 /** Within a session the UI repeats the pair that a thread is on, which picks nothing. */

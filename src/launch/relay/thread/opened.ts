@@ -13,7 +13,7 @@ export function newThreadState(
   return {
     ...known,
     id,
-    run: { cwd: result.cwd, flags, provider: result.modelProvider },
+    run: { cwd: result.cwd, flags, provider: result.modelProvider, threadId: id, appServer: true },
     ephemeral: ephemeral === true,
     closing: false,
     keepsPair: false,

@@ -14,7 +14,7 @@ test("the UI shows a refused turn as one turn, which Esc can still stop", async 
   const ui = await openUi(world);
   await ui.type(TYPO);
   await until(() => turnsOf(world)[1]);
-  await ui.shows(/goes on with gpt-6.3-astra\/medium.*esc to interrupt/s);
+  await ui.shows(/goes on with gpt-6-astra\/medium.*esc to interrupt/s);
   await ui.press("Escape");
   await ui.shows(/interrupted/);
   expect(pairsOf(world)).toEqual([LUNA, USUAL]);

@@ -1,6 +1,6 @@
 /** A pair that no route uses, as the one that plain Codex would run. */
-export const USUAL = "gpt-6.3-astra/medium";
-export const USUAL_TOML = 'model = "gpt-6.3-astra"\nmodel_reasoning_effort = "medium"';
+export const USUAL = "gpt-6-astra/medium";
+export const USUAL_TOML = 'model = "gpt-6-astra"\nmodel_reasoning_effort = "medium"';
 
 export const refusal = (status, error) => ({ status, body: JSON.stringify({ error }) });
 

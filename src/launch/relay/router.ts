@@ -10,6 +10,7 @@ import { type Channel, type Ends, openChannel } from "./channel.ts";
 import { onOpened } from "./open.ts";
 import type { Session } from "./session.ts";
 import { READ_NOTIFICATIONS } from "./thread/machine.ts";
+import { isOwnId } from "./thread/send.ts";
 import type { Request } from "./thread/state.ts";
 
 export interface Router extends Pick<Channel, "fromClient" | "fromServer"> {
@@ -103,7 +104,9 @@ export function createRouter(ends: Ends, flags: string[]): Router {
           ({ state: { phase, waiting, turn } }) =>
             phase.name !== "passing" || waiting.length > 0 || (waitsForTurns && turn),
         );
-        if (!busy && checks.delete(check)) resolve();
+        // Codex may drop a request, such as a queued prompt's, that it gets just before its input ends.
+        const isAnswered = ![...session.repliesTo.keys()].some(isOwnId);
+        if (!busy && isAnswered && checks.delete(check)) resolve();
       };
       checks.add(check);
       check();

@@ -37,7 +37,7 @@ test("a rename stays on a warm 150K-token Sol thread, across a resume, and is Lu
   await thread.turn(RACE);
   await thread.turn(RENAME);
   expect(await explain(world, thread)).toContain("lose more in cache");
-  await thread.turn("Thanks");
+  await thread.turn(TYPO);
   await (await editor.start()).turn(RENAME);
   await editor.close();
   await (await (await connectRelay(world)).resume(thread.id)).turn(RENAME);

@@ -22,12 +22,12 @@ interface ProcessEntry {
 /** Between Codex and us there can be a shell, and a wrapper of Node or two. */
 const MAX_GENERATIONS = 5;
 
-let found: { host: HostProcess | undefined } | undefined;
+let found: HostProcess | undefined;
 
 /** Undefined when no Codex started this process, or the system will not say. */
 export function hostProcess(): HostProcess | undefined {
-  found ??= { host: findHost() };
-  return found.host;
+  found ??= findHost();
+  return found;
 }
 
 function findHost(): HostProcess | undefined {

@@ -8,7 +8,7 @@ import { fetchCatalog } from "../catalog.ts";
 import { type CatalogEntry, readSnapshot } from "../catalog-snapshot.ts";
 import { homeWithoutInstructions, makeCallFolder } from "./call-home.ts";
 import { type CallOrigin, type CallSetup, setUpCall } from "./call-setup.ts";
-import { BUDGET_REACHED, plainEntry } from "./isolated-settings.ts";
+import { BUDGET_REACHED, OLDER_SHAPES, plainEntry } from "./isolated-settings.ts";
 import { runExec } from "./run.ts";
 import { mentionedSkillsOff } from "./skill-mentions.ts";
 
@@ -89,6 +89,7 @@ async function callIn(
     },
     input,
     timeoutMs,
+    olderShapes: OLDER_SHAPES,
     retries: false,
     signal: AbortSignal.any(signal ? [signal, finished.signal] : [finished.signal]),
     // The root is in no project, so no project's config, instructions or git details apply.

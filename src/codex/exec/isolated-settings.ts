@@ -7,6 +7,17 @@ export const BUDGET_REACHED = /budget/i;
 
 const BUDGET = 1_000_000_000;
 
+const ONE_TOKEN = {
+  enabled: true,
+  limit_tokens: BUDGET,
+  prefill_token_weight: BUDGET,
+  sampling_token_weight: BUDGET,
+  reminder_at_remaining_tokens: [],
+};
+
+/** As releases before 0.172 take them. */
+export const OLDER_SHAPES: Settings = { "features.rollout_budget": ONE_TOKEN };
+
 /** Added to `bareSettings`, these leave the instructions and the input, and one response. */
 export const ISOLATED_SETTINGS: Settings = {
   // `incremental_tools` would send the instructions twice.
@@ -16,13 +27,9 @@ export const ISOLATED_SETTINGS: Settings = {
     content_item_kinds reasoning_effort_override`),
   // Codex answers a tool call with another request. One token spends this budget, so it cannot.
   "features.rollout_budget": {
-    enabled: true,
+    ...ONE_TOKEN,
     enforce_limit: true,
-    limit_tokens: BUDGET,
-    prefill_token_weight: BUDGET,
-    sampling_token_weight: BUDGET,
     reminder_at_context_start: false,
-    reminder_at_remaining_tokens: [],
   },
   sandbox_mode: "read-only",
   developer_instructions: "",

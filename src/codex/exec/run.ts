@@ -33,6 +33,8 @@ export interface ExecRequest extends GroupOptions {
   /** Flags after `exec --json --ephemeral --skip-git-repo-check`. */
   args?: string[];
   settings: Settings;
+  /** Values for a release that refuses the shape of one in `settings`. */
+  olderShapes?: Settings;
   /** The prompt. It travels on stdin only. */
   input: string;
   timeoutMs: number;
@@ -64,11 +66,23 @@ const MAX_ERROR_CHARS = 2_000;
 export async function runExec(request: ExecRequest): Promise<ExecResult> {
   const start = Date.now();
   const result = await runOnce(request);
-  // A release that lacks a feature refuses to start over its name, and has nothing to switch off.
-  const unknown = /^Error: Unknown feature flag: (\w+)/.exec(result.error)?.[1];
-  const { [`features.${unknown}`]: value, ...settings } = request.settings;
-  if (value !== false) return result;
+  const settings = mendedSettings(request, result.error);
+  if (!settings) return result;
   return runExec({ ...request, settings, timeoutMs: request.timeoutMs - (Date.now() - start) });
+}
+
+/** Other settings to try, where this release of Codex refused to start over one of these. */
+function mendedSettings(
+  { settings, olderShapes }: ExecRequest,
+  error: string,
+): Settings | undefined {
+  // A release that lacks a feature has nothing to switch off.
+  const unknown = /^Error: Unknown feature flag: (\w+)/.exec(error)?.[1];
+  const { [`features.${unknown}`]: value, ...others } = settings;
+  if (value === false) return others;
+  const key = /^Error loading config.*\nin `(.+)`/.exec(error)?.[1] ?? "";
+  const older = olderShapes?.[key];
+  return older && older !== settings[key] ? { ...settings, [key]: older } : undefined;
 }
 
 async function runOnce(request: ExecRequest): Promise<ExecResult> {

@@ -26,7 +26,8 @@ export function threadAccount(run: CodexRun, codex: CodexConfig): ThreadAccount 
   const host = run.flags ? undefined : hostProcess();
   const line = readCommandLine(run.flags ?? host?.args ?? []);
   const setsAccount = flagsNamed(line, "config").some((word) => isAccountKey(settingKey(word)));
-  if (!run.flags && (!host || (!host.exact && setsAccount))) {
+  // A hook event that a person pipes in has no Codex behind it, and so no flags.
+  if (host ? !host.exact && setsAccount : run.resident) {
     throw callSkipped("TokenX cannot read the flags that Codex was started with.");
   }
   if (findFlag(line, "oss", "local-provider")) {

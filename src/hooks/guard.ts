@@ -1,6 +1,5 @@
 import { type Denial, denialForModel, denialForUser } from "../agents/denials.ts";
 import { judgeRestart } from "../agents/guard.ts";
-import { codexSettings } from "../codex/config.ts";
 import {
   type HookEvent,
   type HookResult,
@@ -19,7 +18,7 @@ import { findTarget, observed } from "./children.ts";
 import type { ResidentLoader } from "./command.ts";
 import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
-import { type GuardedCall, readGuardState } from "./guarded-call.ts";
+import { type GuardedCall, readGuardState, settingsFor } from "./guarded-call.ts";
 import { admitUnguarded, onSpawn } from "./spawn.ts";
 
 export const GUARDED_TOOLS = ["spawn_agent", "followup_task", "send_input", "resume_agent"];
@@ -55,7 +54,7 @@ async function judge(
     if (isSpawn) admitUnguarded(turn, event);
     return {};
   }
-  const call = { ...turn, ...context, event, settings: await codexSettings(context) };
+  const call = { ...turn, ...context, event, settings: await settingsFor(context, event) };
   return isSpawn ? onSpawn(call, load) : store.transaction(() => restart(call));
 }
 

@@ -1,7 +1,9 @@
 import { carriedAllowance } from "../agents/allowance.ts";
 import type { GuardState } from "../agents/guard.ts";
+import { TASK_NAME } from "../agents/plan.ts";
 import type { CodexSettings } from "../codex/config.ts";
-import type { HookEvent } from "../codex/hook-wire.ts";
+import { type HookEvent, toolArguments, toolOf } from "../codex/hook-wire.ts";
+import { readSpawn } from "../codex/spawn-tool.ts";
 import { readEffort } from "../codex/transcript/backward.ts";
 import { completePair } from "../domain/catalog.ts";
 import type { Child } from "../domain/decision.ts";
@@ -16,7 +18,23 @@ import { presenceOf } from "./children.ts";
 /** A root's spawn or restart. */
 export interface GuardedCall extends RoutingContext, TurnRef {
   event: HookEvent;
-  settings: CodexSettings;
+  settings: Pick<CodexSettings, "pair" | "roles" | "childSlots">;
+}
+
+/** A planned spawn needs Codex's settings only to count slots, and one slot there always is. */
+export async function settingsFor(
+  context: RoutingContext,
+  event: HookEvent,
+): Promise<GuardedCall["settings"]> {
+  const { name, isV1 } = readSpawn(toolArguments(event));
+  const holdsNoSlot = ({ state }: Child): boolean =>
+    state === "planned" || state === "closed" || (state === "finished" && !isV1);
+  const isAlone =
+    toolOf(event) === "spawn_agent" &&
+    TASK_NAME.test(name) &&
+    readChildren(context.store, event.session_id).every(holdsNoSlot);
+  if (isAlone) return { pair: {}, roles: [], childSlots: { v1: Infinity, v2: Infinity } };
+  return (await import("../codex/config.ts")).codexSettings(context);
 }
 
 export function readGuardState(call: GuardedCall, isV1: boolean): GuardState {

@@ -1,7 +1,6 @@
 import { loweredPair } from "../agents/ceiling.ts";
 import type { Denial } from "../agents/denials.ts";
 import { judgeSpawn, newChild } from "../agents/guard.ts";
-import { readCodexConfig } from "../codex/config.ts";
 import { type HookEvent, type HookResult, toolArguments } from "../codex/hook-wire.ts";
 import {
   childDefaults,
@@ -92,6 +91,7 @@ async function holdToCeiling(
     loweredPair({ ...spawn, defaults, parent }, ceiling, call.catalog);
   if (!lower({}) || spawn.override.model) return lower({});
   // The user's default for sub-agents may be below the ceiling already.
+  const { readCodexConfig } = await import("../codex/config.ts");
   return lower(childDefaults((await readCodexConfig(call.run)).config));
 }
 

@@ -2,13 +2,13 @@ import { FLOORS, type Floor } from "../domain/routes.ts";
 import type { ParsedPrompt } from "./parse.ts";
 import type { Cue } from "./text/cue-names.ts";
 import {
+  type CueTerms,
   closesSentence,
   endsClause,
   has,
   is,
   isAny,
   splitAfter,
-  type Terms,
   wordsOf,
 } from "./text/cues.ts";
 import { isSyllable } from "./text/words.ts";
@@ -50,7 +50,7 @@ export function findFloors({ task, bulk, signs }: ParsedPrompt, retrying: boolea
 }
 
 /** Whether the prompt tells of two or more attempts that failed. */
-export function tellsOfAttempts(task: Terms): boolean {
+export function tellsOfAttempts(task: CueTerms): boolean {
   if (!has(task, "twice", "attempts", "threshold")) return false;
   const told = splitAfter(task, closesSentence).filter((sentence) => !has(sentence, "if", "retry"));
   const failing = told.some((terms) => has(terms, "still", "recur", "unchanged", "fail", "not"));
@@ -63,7 +63,7 @@ export function tellsOfAttempts(task: Terms): boolean {
   );
 }
 
-function topicClauses(terms: Terms): Terms[] {
+function topicClauses(terms: CueTerms): CueTerms[] {
   if (!has(terms, ...TOPICS)) return [];
   // "… and fix it".
   const goesOn = has(terms, "ledger") && near(terms, ["and"], ["proceed"], 1);
@@ -76,24 +76,24 @@ function topicClauses(terms: Terms): Terms[] {
 }
 
 /** A clause that a template repeats counts once. */
-function countMentions(clauses: Terms[], floor: keyof typeof TOPIC_RULES): number {
+function countMentions(clauses: CueTerms[], floor: keyof typeof TOPIC_RULES): number {
   const found = clauses.filter((clause) =>
     TOPIC_RULES[floor].some((rule) => rule.every((group) => has(clause, ...group))),
   );
   return new Set(found.map((clause) => wordsOf(clause).join(" "))).size;
 }
 
-const recurs = (task: Terms, retrying: boolean): boolean =>
+const recurs = (task: CueTerms, retrying: boolean): boolean =>
   (has(task, ...RECURRING) && splitAfter(task, closesSentence).some(tellsOfRecurrence)) ||
   tellsOfAttempts(task) ||
   (retrying && isCurtComplaint(task));
 
 /** "Add the race condition to the known issues" writes the problem down, and leaves it unsolved. */
-const onlyRecords = (clause: Terms): boolean =>
+const onlyRecords = (clause: CueTerms): boolean =>
   has(clause, "ledger") && !has(clause, "review", "design", "investigate", "implement");
 
 /** A security review that is updated or committed is a document, and not a review to be done. */
-const withoutPapers = (clause: Terms): Terms =>
+const withoutPapers = (clause: CueTerms): CueTerms =>
   clause.filter((term, index) => {
     if (!is(term, "paper")) return true;
     const verb = clause[index - (is(clause[index - 1], "polite") ? 2 : 1)];
@@ -102,7 +102,7 @@ const withoutPapers = (clause: Terms): Terms =>
   });
 
 /** In "rename the deadlock test" or "update the XSS docs" the scary word only names what is edited. */
-function subjectOf(clause: Terms): Terms {
+function subjectOf(clause: CueTerms): CueTerms {
   if (has(clause, "typo")) return [];
   const edit = clause.findIndex((term) => isAny(term, ["rename", "docs", "look", "tidy"]));
   if (edit < 0) return clause;
@@ -114,7 +114,7 @@ function subjectOf(clause: Terms): Terms {
   return verbLast ? [] : clause.slice(0, Math.max(edit - 1, 0));
 }
 
-function tellsOfRecurrence(sentence: Terms): boolean {
+function tellsOfRecurrence(sentence: CueTerms): boolean {
   if (!has(sentence, ...RECURRING)) return false;
   const condition = sentence.findIndex((term) => is(term, "if"));
   const terms = condition < 0 ? sentence : sentence.slice(0, condition);
@@ -129,13 +129,13 @@ function tellsOfRecurrence(sentence: Terms): boolean {
 }
 
 /** After a failed fix, "nope, broken" needs no "still" to mean the same problem. */
-const isCurtComplaint = (terms: Terms): boolean =>
+const isCurtComplaint = (terms: CueTerms): boolean =>
   terms.length <= CURT_TERMS &&
   has(terms, "fail", "unchanged", "annoyed") &&
   !has(terms, "assent", "add", "build", "change", "remove", "git", "run", "lookup", "typo");
 
 /** Whether one of `second` follows one of `first` within `reach` terms of the same clause. */
-function near(terms: Terms, first: Cue[], second: Cue[], reach: number): boolean {
+function near(terms: CueTerms, first: Cue[], second: Cue[], reach: number): boolean {
   let left = 0;
   for (const term of terms) {
     if (left-- > 0 && isAny(term, second)) return true;

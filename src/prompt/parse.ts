@@ -4,7 +4,7 @@ import { readControls } from "./controls/read.ts";
 import { holdsSecret } from "./secrets.ts";
 import { skillMentions } from "./skills.ts";
 import { afterSuccess } from "./success.ts";
-import { closesSentence, has, readTerms, splitAfter, type Terms, wordsOf } from "./text/cues.ts";
+import { type CueTerms, closesSentence, has, readTerms, splitAfter, wordsOf } from "./text/cues.ts";
 import { withoutEditorContext } from "./text/editor.ts";
 import { isDocument, leadOf } from "./text/outline.ts";
 import { type Passages, splitPassages } from "./text/passages.ts";
@@ -20,14 +20,14 @@ export interface ParsedPrompt {
   /** It opens by saying that the work succeeded. Those words are not part of `task`. */
   succeeded: boolean;
   /** The user's own words less the controls, and each skill's lead. Of a long document, its lead. */
-  task: Terms;
+  task: CueTerms;
   /** The same words as `task`, as the rules read them. */
   signs: Signs;
   /** The whole of a long document, and the skills' instructions. Here one phrase means little. */
-  bulk: Terms;
+  bulk: CueTerms;
   /** The task, then any reported text. */
-  prose: Terms;
-  pasted: Terms;
+  prose: CueTerms;
+  pasted: CueTerms;
   /** It mentions a skill whose text is not known. */
   unreadSkill: boolean;
   /** A secret stands somewhere in it, pasted or not. */

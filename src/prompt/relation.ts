@@ -2,13 +2,13 @@ import type { ParsedPrompt } from "./parse.ts";
 import { isReply } from "./scorer/features.ts";
 import type { Cue } from "./text/cue-names.ts";
 import {
+  type CueTerms,
   closesSentence,
   has,
   is,
   isAny,
   readTerms,
   splitAfter,
-  type Terms,
   wordsOf,
 } from "./text/cues.ts";
 import { isNumber, isSyllable, lengthOf, toWords } from "./text/words.ts";
@@ -75,5 +75,5 @@ export function complains({ signs, task, bulk }: ParsedPrompt): boolean {
   );
 }
 
-const givesOrder = (task: Terms): boolean =>
+const givesOrder = (task: CueTerms): boolean =>
   splitAfter(task, closesSentence).some(([first]) => first && isAny(first, ORDERS));

@@ -1,6 +1,6 @@
 import type { ReasonCode } from "../domain/reasons.ts";
 import type { ParsedPrompt } from "./parse.ts";
-import { has, isAny, type Terms, wordsOf } from "./text/cues.ts";
+import { type CueTerms, has, isAny, wordsOf } from "./text/cues.ts";
 import { lengthOf } from "./text/words.ts";
 
 const LONGEST_REPLY = 15;
@@ -31,5 +31,5 @@ const pointsElsewhere = ({ task, unreadSkill }: ParsedPrompt): boolean =>
     task.some(isPointer) &&
     !has(task, "typo", "tidy", "look", "rename", "detail"));
 
-const isPointer = (term: Terms[number]): boolean =>
+const isPointer = (term: CueTerms[number]): boolean =>
   isAny(term, ["process", "git", "plan"]) || /^(?:@url|@doc|\d+)$/.test(term.words[0] ?? "");

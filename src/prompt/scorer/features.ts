@@ -1,6 +1,6 @@
 import type { ParsedPrompt } from "../parse.ts";
 import type { Cue } from "../text/cue-names.ts";
-import { closesSentence, isAny, type Terms, wordsOf } from "../text/cues.ts";
+import { type CueTerms, closesSentence, isAny, wordsOf } from "../text/cues.ts";
 import { isListItem } from "../text/passages.ts";
 import { isMark, isNumber, isSyllable, lengthOf } from "../text/words.ts";
 
@@ -67,7 +67,7 @@ const GROUP_VALUES: Record<FeatureGroup, [scale: number, power: number]> = {
   shape: [0.5, 0],
 };
 
-function proseWords(prose: Terms): string[] {
+function proseWords(prose: CueTerms): string[] {
   const words = wordsOf(prose);
   if (words.at(-1) === ".") words.pop();
   if (words.length > 2 * EDGE_WORDS) words.splice(EDGE_WORDS, words.length - 2 * EDGE_WORDS);
@@ -102,7 +102,7 @@ function addWords(features: Features, words: string[]): void {
 }
 
 /** Cues mean the same in every language, so what one language teaches holds for the others. */
-function addCues(features: Features, prose: Terms, length: number): void {
+function addCues(features: Features, prose: CueTerms, length: number): void {
   const size = hash(length <= 6 ? "short" : length <= 18 ? "medium" : "long");
   let opening = true;
   let recent: number[] = [];
@@ -142,5 +142,5 @@ function describeShape({ passages, task, prose, pasted }: ParsedPrompt, words: s
 }
 
 /** Assent, "go on", a pick among options, or the small words around them. */
-export const isReply = (term: Terms[number]): boolean =>
+export const isReply = (term: CueTerms[number]): boolean =>
   isAny(term, REPLY) || term.words.every((word) => isMark(word) || isNumber(word));

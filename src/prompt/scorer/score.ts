@@ -4,13 +4,13 @@ import { extractFeatures, type FeatureGroup, groupValue, stemOf } from "./featur
 import { KINDS, type Kind } from "./kinds.ts";
 import { findSlot, WEIGHTS_PER_SLOT, type Weights } from "./weights.ts";
 
-export interface Score extends Record<Kind, number> {
+export interface KindScores extends Record<Kind, number> {
   /** The share of the user's words that the vocabulary or the model knows; 0 with no words. */
   familiarity: number;
 }
 
 /** Multinomial logistic regression: the probability of each kind. */
-export function scorePrompt(parsed: ParsedPrompt, { unit, marks, weights }: Weights): Score {
+export function scorePrompt(parsed: ParsedPrompt, { unit, marks, weights }: Weights): KindScores {
   const sums = KINDS.map(() => 0);
   for (const [group, features] of Object.entries(extractFeatures(parsed))) {
     const value = unit * groupValue(group as FeatureGroup, features.size);

@@ -6,7 +6,7 @@ import { has, isAny, wordsOf } from "../text/cues.ts";
 import { lengthOf } from "../text/words.ts";
 import { CUE_FAMILIES } from "./features.ts";
 import type { Kind } from "./kinds.ts";
-import type { Score } from "./score.ts";
+import type { KindScores } from "./score.ts";
 
 export interface Verdict {
   kind: Kind;
@@ -44,7 +44,7 @@ const LONGEST_ROUTINE = 45;
 const CURT_REPLY = 4;
 
 /** Each kind has a bar for its probability. What clears none is standard. */
-export function judge(score: Score, parsed: ParsedPrompt, thread: ThreadEvidence): Verdict {
+export function judge(score: KindScores, parsed: ParsedPrompt, thread: ThreadEvidence): Verdict {
   const blind = score.familiarity < FAMILIAR.any;
   const fluent = score.familiarity >= FAMILIAR.cheap;
   const length = lengthOf(wordsOf(parsed.prose));
@@ -63,7 +63,7 @@ export function judge(score: Score, parsed: ParsedPrompt, thread: ThreadEvidence
 }
 
 /** Talk about a deep task belongs to it, if the talk itself sounds somewhat hard. */
-const debates = (score: Score, parsed: ParsedPrompt, { route }: ThreadEvidence): boolean =>
+const debates = (score: KindScores, parsed: ParsedPrompt, { route }: ThreadEvidence): boolean =>
   route === "deep" && score.deep >= IN_THREAD.debate && discusses(parsed);
 
 /** Luna fails at real work, so each sign of it raises the bar. */

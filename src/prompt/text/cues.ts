@@ -3,7 +3,7 @@ import type { Cue } from "./cue-names.ts";
 import { findTerms, openTable, type Term } from "./phrases.ts";
 import { endsSentence, isMark } from "./words.ts";
 
-export type Terms = Term<Cue>[];
+export type CueTerms = Term<Cue>[];
 
 const TABLE = openTable<Cue>(vocabulary.cues);
 /** How many words after "not a" or "without" are denied. */
@@ -35,7 +35,7 @@ export function wordsOf(terms: Term<string>[]): string[] {
 }
 
 /** Tags the words with their cues. What the user denies ("not a race") loses its cues. */
-export function readTerms(words: string[]): Terms {
+export function readTerms(words: string[]): CueTerms {
   const terms = findTerms(TABLE, words);
   let reach = 0;
   for (const [index, term] of terms.entries()) {

@@ -21,8 +21,14 @@ export function localRouter(config: Config, catalog: Catalog): PromptRouter {
   return (usual, pin) => {
     let stored = newThreadFacts(config, catalog);
     if (pin) stored.choices = { pin };
-    return ({ text, current, cache }) => {
-      const facts = { ...stored, cache, usual: ifOffered(usual), current: ifOffered(current) };
+    return ({ text, current, history, now }) => {
+      const facts = {
+        ...stored,
+        history,
+        now,
+        usual: ifOffered(usual),
+        current: ifOffered(current),
+      };
       const draft = decide(parsePrompt(text), facts);
       const outcome = finish(draft, undefined, facts);
       stored = factsAfter(facts, outcome);

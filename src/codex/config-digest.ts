@@ -25,6 +25,8 @@ export interface CodexSettings {
   /** How many children Codex allows at once: unclosed ones on v1, running ones on v2. */
   childSlots: { v1: number; v2: number };
   hooksOn: boolean;
+  /** The user has their own size at which Codex compacts. */
+  setsCompactLimit: boolean;
   /** A company has a say in the config. */
   managed: boolean;
 }
@@ -53,6 +55,7 @@ export function digestConfig(codex: CodexConfig, cwd: string): CodexSettings {
     roles: [...new Set(layers.flatMap(rolesOf))].sort(),
     childSlots: slotsOf(config),
     hooksOn: (requirements.featureRequirements?.hooks ?? config.features?.hooks) !== false,
+    setsCompactLimit: typeof config.model_auto_compact_token_limit === "number",
     managed:
       Object.keys(requirements).length > 0 ||
       layers.some(({ name }) => /managed|mdm/i.test(name.type)),

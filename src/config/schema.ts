@@ -48,6 +48,11 @@ export const configSchema = z.strictObject({
     }),
     rules: section({ standard: rules(), deep: rules() }),
   }),
+  context: section({
+    enabled: flag(true),
+    // Past 272,000 tokens a request costs double.
+    limitTokens: whole(30_000, 270_000, 120_000),
+  }),
   dispatch: section({
     unplanned: oneOf(["asked", "deny", "route"], "asked"),
     readOnlyPrograms: texts(),

@@ -53,7 +53,7 @@ export type ChoiceChanges = { [Kind in keyof Choices]?: Pair | null };
 
 /** Something that a provider has refused, and that is not tried there again for a while. */
 export interface Pause {
-  kind: "pair" | "switch" | "classifier";
+  kind: "pair" | "switch" | "classifier" | "compaction";
   /** For `pair`, a slug or `slug/effort`; otherwise empty. */
   target: string;
   until: number;

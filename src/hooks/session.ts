@@ -3,17 +3,36 @@ import { readThreadMeta } from "../codex/transcript/meta.ts";
 import { inheritPin } from "../store/choices.ts";
 import { readHandover } from "../store/handovers.ts";
 import { expireOldRows, forgetSession } from "../store/lifetimes.ts";
-import type { Context } from "../turn/context.ts";
+import { type Context, forModel } from "../turn/context.ts";
 
-export function onSessionStart({ store }: Context, event: HookEvent): HookResult {
+export async function onSessionStart(context: Context, event: HookEvent): Promise<HookResult> {
+  resetThread(context, event);
+  return { context: await handBack(context, event) };
+}
+
+/** After a quit or a fork, no event tells that the thread was compacted at its end. */
+async function handBack(context: Context, event: HookEvent): Promise<string | undefined> {
+  const { session_id: sessionId, transcript_path: transcript, source, model } = event;
+  if (!transcript || source === "startup" || source === "clear") return undefined;
+  if (!context.config.context.enabled || !(await forModel(context, model))) return undefined;
+  const { readGauges } = await import("../usage/read-gauges.ts");
+  if (source !== "compact" && readGauges(transcript).history.compaction?.requestsSince !== 0) {
+    return undefined;
+  }
+  // What the model was told once went with the compaction.
+  forgetSession(context.store, sessionId, "compaction");
+  const { composeHandBack } = await import("../turn/hand-back.ts");
+  return composeHandBack(context, sessionId, transcript).text;
+}
+
+function resetThread({ store }: Context, event: HookEvent): void {
   const { session_id: sessionId, source } = event;
   const parentId = source === "fork" && readThreadMeta(event.transcript_path)?.forked_from_id;
   if (source === "compact") forgetSession(store, sessionId, "compaction");
   // This event comes after a launcher has decided the thread's first turn.
-  if ([sessionId, process.env.TOKENX_LAUNCH].some((id) => id && readHandover(store, id))) return {};
+  if ([sessionId, process.env.TOKENX_LAUNCH].some((id) => id && readHandover(store, id))) return;
   if (source === "startup" || source === "clear") forgetSession(store, sessionId, "start");
   if (parentId) inheritPin(store, parentId, sessionId);
-  return {};
 }
 
 /** Old rows expire here, where no prompt waits. */

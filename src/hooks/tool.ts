@@ -1,3 +1,4 @@
+import { contractOf } from "../agents/binding.ts";
 import { patchFault, READ_ONLY, type Rights } from "../agents/scope.ts";
 import { shellFault } from "../agents/shell/read-only.ts";
 import { catalogFor } from "../codex/catalog.ts";
@@ -11,12 +12,15 @@ import {
 import { patchPaths } from "../codex/patch.ts";
 import { targetOf } from "../codex/spawn-tool.ts";
 import { isSpawnedThread, readThreadMeta } from "../codex/transcript/meta.ts";
+import type { Child } from "../domain/decision.ts";
 import { errorCode } from "../domain/errors.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
 import { isMarkedChild } from "../store/child-marks.ts";
 import { childOfAgent, readChildren, saveChild } from "../store/children.ts";
 import { hasOptionLikeName, placesOf } from "../system/project-path.ts";
+import { RecentMap } from "../system/recent.ts";
 import type { Context } from "../turn/context.ts";
+import { readGauges } from "../usage/read-gauges.ts";
 import { findTarget, presenceOf, residentSince } from "./children.ts";
 import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
@@ -35,7 +39,8 @@ export async function onTool(event: HookEvent): Promise<HookResult> {
     if (agentId) {
       const bound = childOfAgent(context.store, event.session_id, agentId);
       const rights = bound ?? (await unboundRights(event, agentId));
-      return checkChild(event, rights, context.config.dispatch.readOnlyPrograms);
+      const checked = checkChild(event, rights, context.config.dispatch.readOnlyPrograms);
+      return { ...checked, context: bound && lostContract(event, bound, agentId) };
     }
     if (tool === "wait_agent") return lengthenWait(context, event);
     if (tool === "close_agent") noteEnd(context, event, "closed");
@@ -47,6 +52,16 @@ export async function onTool(event: HookEvent): Promise<HookResult> {
     const { block } = checkChild(event, await unboundRights(event, agentId), []);
     return { notice, block: block && UNREADABLE };
   }
+}
+
+const reminded = new RecentMap<number>();
+
+/** A compaction takes a child's contract, and its next tool call is the first chance to say it again. */
+function lostContract(event: HookEvent, child: Child, agentId: string): string | undefined {
+  const at = child.role && readGauges(event.transcript_path).history.compaction?.at;
+  if (!at || reminded.get(agentId) === at) return undefined;
+  reminded.set(agentId, at);
+  return contractOf(child);
 }
 
 const UNREADABLE =

@@ -1,6 +1,7 @@
 import { type CommandLine, findFlag, readCommandLine } from "../codex/command-line.ts";
 import { loadConfig } from "../config/load.ts";
 import { errorMessage } from "../domain/errors.ts";
+import { mendBeforeLaunch } from "../install/guard-status.ts";
 import { cannotHonour, type Ending, endAs, fallBack, runPlain, tell } from "./foreground.ts";
 import { serveStdio } from "./relay/stdio.ts";
 import {
@@ -26,7 +27,7 @@ async function run(launcher: Launcher, args: string[]): Promise<Ending> {
   const line = readCommandLine(args);
   if (findFlag(line, "help", "version") || !isEnabled()) return runPlain(args);
   const unless = (flag: string | undefined, routed: (line: CommandLine) => Promise<Ending>) =>
-    flag ? fallBack(args, cannotHonour(flag)) : routed(line);
+    flag ? fallBack(args, cannotHonour(flag)) : mendBeforeLaunch().then(() => routed(line));
 
   if (launcher === "app-server") {
     const hasSubcommand = line.operands.length > 1 && !line.unknown;

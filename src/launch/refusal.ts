@@ -44,6 +44,10 @@ export function recoveryFrom(failure: TurnFailure, attempt: Attempt): Recovery |
   };
 }
 
+/** False where the user's own quota or login failed, which says nothing of what the provider can do. */
+export const isProvidersFault = ({ message, codexErrorInfo: name }: TurnFailure): boolean =>
+  !/usage ?limit|rate ?limit|unauthorized/i.test(`${JSON.stringify(name)} ${message}`);
+
 export const decisionAfter = (
   decision: Decision,
   { pair, reason }: Pick<Recovery, "pair" | "reason">,

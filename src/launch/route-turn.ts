@@ -15,18 +15,9 @@ import { gatherFacts, type KnownThread } from "../turn/gather.ts";
 import { toRecord } from "../turn/handover.ts";
 import { composeNotice, describePair, UNROUTED } from "../turn/notice.ts";
 
-/** The thread's size, and the pair and time of its last request. */
-export interface LastRequest {
-  pair: Pair;
-  tokens: number;
-  at: number;
-}
-
 /** An empty effort in any of its pairs is the model's default. */
-export interface LaunchedTurn extends Omit<KnownThread, "cache" | "guarded"> {
+export interface LaunchedTurn extends Omit<KnownThread, "guarded"> {
   prompt: string;
-  /** Absent when the turn carries no context over. */
-  last?: LastRequest | undefined;
   /** Says the pair even if it does not change. */
   announce?: boolean;
   signal?: AbortSignal;
@@ -42,18 +33,14 @@ export interface RoutedTurn {
 
 /** Decides a turn for a launcher, which then applies the pair and hands the outcome over. */
 export async function routeTurn(context: RoutingContext, turn: LaunchedTurn): Promise<RoutedTurn> {
-  const { prompt, last, announce, signal, ...thread } = turn;
+  const { prompt, history, announce, signal, ...thread } = turn;
   if (prompt.length > MAX_PROMPT_CHARS) throw overLimit();
   const complete = (pair: Pair): Pair => completePair(pair, context.catalog);
   const facts = gatherFacts(context, {
     ...thread,
     current: thread.current && complete(thread.current),
     usual: thread.usual && complete(thread.usual),
-    cache: last && {
-      pair: complete(last.pair),
-      tokens: last.tokens,
-      idleMs: context.now - last.at,
-    },
+    history: history && { ...history, pair: complete(history.pair) },
     guarded: await isGuarded(context),
   });
   const outcome = await decidePrompt(context, prompt, facts, signal);

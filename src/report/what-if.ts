@@ -5,9 +5,9 @@ import { formatPair, type Pair } from "../domain/pairs.ts";
 import { billFor, isOpenAiModel, type PriceOverrides } from "../domain/prices.ts";
 import { type Route, routeRank } from "../domain/routes.ts";
 import type { TokenUsage } from "../domain/usage.ts";
-import type { CacheState } from "../router/facts.ts";
-import { SWITCH_TOKENS } from "../router/switch-cost.ts";
-import { carriedBy, Gauges } from "../usage/gauges.ts";
+import { type ContextHistory, EMPTY_HISTORY, historyAfter } from "../router/context/history.ts";
+import { switchTokensOn } from "../router/context/switch.ts";
+import { Gauges } from "../usage/gauges.ts";
 import { readHeader } from "../usage/header.ts";
 import type { Keyer } from "../usage/keys.ts";
 import { inheritedGauges } from "../usage/read-gauges.ts";
@@ -25,7 +25,8 @@ export interface PastPrompt {
   text: string;
   /** The pair that the thread is on. */
   current: Pair;
-  cache: CacheState;
+  history: ContextHistory;
+  now: number;
 }
 
 export interface Routed extends Pick<Decision, "route" | "pair"> {
@@ -51,8 +52,6 @@ interface ReplayOptions {
   catalog: Catalog;
 }
 
-const NO_SIZE = new Gauges().size;
-
 const ASSUMPTION =
   "Assumes the same tokens on the routed model, a cold cache and new instructions at each switch, and children as they ran. A model or effort changes the token count, and that is not priced. No classifier was called, and nothing was stored.";
 
@@ -71,6 +70,7 @@ export class Replay {
   // The files of forks and reverts, and the threads whose state a later file may need.
   private readonly sequels = new Set<string>();
   private readonly continued = new Set<number>();
+  private readonly histories = new Map<number, ContextHistory>();
   private readonly routers = new Map<number, ReturnType<PromptRouter>>();
 
   constructor(
@@ -100,31 +100,42 @@ export class Replay {
     if (owner || !first || !(isContinued || spans.some(({ at }) => includes(period, at)))) return;
     const pairOf = (span: Span): Pair => completePair(span, catalog);
     // A fork or a revert goes on from a turn of an earlier file, as that turn was replayed.
-    const base = this.key(turnStarts.get(first.turn)?.size.requests[0]?.turnId ?? "");
-    let routed: Routed | undefined =
-      this.turns.get(thread + base) ?? this.turns.get(this.key(header.originId ?? "") + base);
+    const base = this.key(turnStarts.get(first.turn)?.history.turnId ?? "");
+    const baseKey = this.turns.has(thread + base)
+      ? thread + base
+      : this.key(header.originId ?? "") + base;
+    let routed: Routed | undefined = this.turns.get(baseKey);
+    let history =
+      this.histories.get(baseKey) ?? turnStarts.get(first.turn)?.history ?? EMPTY_HISTORY;
     const route = this.routers.get(thread) ?? this.router(pairOf(first), routed?.pin);
     if (isContinued) this.routers.set(thread, route);
 
     for (const span of spans.filter(({ turn }, index) => turn !== spans[index - 1]?.turn)) {
-      const { prompt: text, size = NO_SIZE } = turnStarts.get(span.turn) ?? {};
+      const { prompt: text, events = [] } = turnStarts.get(span.turn) ?? {};
       const current = routed?.pair ?? pairOf(span);
       // A turn with no prompt, such as a compaction, stays on the pair before it.
       if (text !== undefined) {
         // TokenX leaves other companies' models alone; a model that Codex has dropped is not one.
         const known = findModel(catalog, span.model) ?? isOpenAiModel(span.model);
-        const { pair: last = current, tokens, at } = carriedBy(size);
-        const pair = routed?.pair ?? completePair(last, catalog);
-        const cache = { pair, tokens, idleMs: span.turnAt - at };
-        routed =
-          known && text.length <= MAX_PROMPT_CHARS ? route({ text, current, cache }) : undefined;
+        const past = {
+          text,
+          current,
+          history: { ...history, pair: completePair(history.pair, catalog) },
+          now: span.turnAt,
+        };
+        routed = known && text.length <= MAX_PROMPT_CHARS ? route(past) : undefined;
         if (!routed && includes(period, span.at)) this.skippedPrompts++;
       }
+      const carried = history.tokens;
+      for (const event of events) {
+        history = historyAfter(history, routed ? { ...event, pair: routed.pair } : event);
+      }
+      if (isContinued) this.histories.set(thread + span.turn, history);
       if (!routed) continue;
       const cold = emptiesCache(current, routed.pair, catalog);
       // After a real switch, the transcript's own count already has them.
-      const adds = current.model !== routed.pair.model && size.tokens > 0 && !span.switched;
-      const addedTokens = adds ? SWITCH_TOKENS : 0;
+      const adds = current.model !== routed.pair.model && carried > 0 && !span.switched;
+      const addedTokens = adds ? switchTokensOn(undefined) : 0;
       const replayed = { ...routed, cold, addedTokens, prompted: text !== undefined };
       const shared = entryOf(this.distinct, JSON.stringify(replayed), () => replayed);
       this.turns.set(thread + span.turn, shared);

@@ -75,7 +75,7 @@ function usualOf({ usual, current, setForKind }: Facts): Pair | undefined {
   return pair && { ...pair, effort: setForKind?.effort ?? pair.effort };
 }
 
-function onHistoryModel({ route, pair }: Chosen, { cache, config }: Facts): Pair | undefined {
+function onHistoryModel({ route, pair }: Chosen, { history, config }: Facts): Pair | undefined {
   const { effort } = route === "economy" ? routePair(config, "standard") : pair;
-  return cache?.tokens ? { model: cache.pair.model, effort } : undefined;
+  return history?.tokens ? { model: history.pair.model, effort } : undefined;
 }

@@ -2,6 +2,8 @@ import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import type { Choices, Decision, Pause, TurnRecord } from "../domain/decision.ts";
 import type { ModelChoice, Pair } from "../domain/pairs.ts";
+import type { ContextHistory } from "./context/history.ts";
+import { switchTokensOn } from "./context/switch.ts";
 
 /** All that a decision depends on, besides the prompt. */
 export interface Facts extends ThreadFacts {
@@ -16,6 +18,9 @@ export interface Facts extends ThreadFacts {
   projectPair?: Pair | undefined;
   /** Makes this turn's task names unlike any other turn's. */
   nonce: string;
+  now: number;
+  /** The instructions and tools that Codex appends at each change of model. */
+  switchTokens: number;
 }
 
 /** What only the door that the prompt came through can know. */
@@ -30,20 +35,11 @@ export interface ThreadFacts {
   /** What the user's Codex config sets for this kind of work, such as plan mode's effort. */
   setForKind?: Partial<ModelChoice> | undefined;
   /** Absent when the turn carries no context over, and where nobody can switch its model. */
-  cache?: CacheState | undefined;
+  history?: ContextHistory | undefined;
   /** False where Codex would not run the spawn guard. */
   guarded: boolean;
   /** False where the turn cannot wait for the classifier, or has no room to advertise a plan. */
   mayClassify: boolean;
-}
-
-/** What a thread carries into its next turn. */
-export interface CacheState {
-  /** The pair of its last request. */
-  pair: Pair;
-  tokens: number;
-  /** Since that request. Infinite after a compaction, which leaves nothing cached. */
-  idleMs: number;
 }
 
 export const RECENT_TURNS = 8;
@@ -56,6 +52,8 @@ export const newThreadFacts = (config: Config, catalog: Catalog): Facts => ({
   recent: [],
   pauses: [],
   nonce: "dry",
+  now: 0,
+  switchTokens: switchTokensOn(undefined),
   kind: "prompt",
   guarded: true,
   mayClassify: false,

@@ -26,10 +26,14 @@ export function continueWork(selection: Selection, task: Task, facts: Facts): Se
 /** A complaint runs on no weaker a pair than its answer did, as far as the routes' models reach. */
 export function matchAnswer(selection: Selection, task: Task, facts: Facts): Selection {
   if (!task.complaint) return selection;
-  const { config, current, cache } = facts;
+  const { config, current, history } = facts;
   const [previous] = facts.recent;
   const wasAside = previous?.reasons.includes("task_kept");
-  const pairs = [previous?.pair ?? current, cache?.pair, wasAside ? undefined : task.open?.pair];
+  const pairs = [
+    previous?.pair ?? current,
+    history?.tokens ? history.pair : undefined,
+    wasAside ? undefined : task.open?.pair,
+  ];
   const answer = pairs.reduce<Pair>(
     (a, b) => (b && cheaperPair(b, a) !== b ? b : a),
     selection.pair,

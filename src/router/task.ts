@@ -25,7 +25,7 @@ export function readTask(prompt: ParsedPrompt, facts: Facts): Task {
   const { config, catalog, picked } = facts;
   const [previous] = facts.recent;
   const assessment = assessPrompt(prompt, config.routing, {
-    answered: !!previous || !!facts.cache?.tokens,
+    answered: !!previous || !!facts.history?.tokens,
     route: previous?.openTask?.route ?? threadRoute(facts),
     floor: previous?.openTask?.floor,
     failures: previous?.openTask?.failures ?? 0,

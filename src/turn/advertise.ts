@@ -23,6 +23,13 @@ export function advertise(plan: PlannedAssignment[]): string | undefined {
     .join("\n");
 }
 
+/** The objective that an advertisement within the text gave the name. */
+export function objectiveIn(text: string, name: string): string | undefined {
+  const line = text.split("\n").find((other) => other.startsWith(`- ${name} (`));
+  const quoted = line && /\): ("(?:[^"\\]|\\.)*")/.exec(line)?.[1];
+  return quoted ? JSON.parse(quoted) : undefined;
+}
+
 function describe({ name, role, policy, route, objective }: PlannedAssignment): string {
   const limit = reachOf(childWorker(route), policy) === "full" ? "" : ", explores only: you repair";
   return `- ${name} (${role}, ${policy}${limit}): ${JSON.stringify(objective)}`;

@@ -1,5 +1,6 @@
 import type { Skill } from "../domain/skill.ts";
 import { skillMentions } from "../prompt/skills.ts";
+import { switchTokensOn } from "../router/context/switch.ts";
 import { type Facts, RECENT_TURNS, type ThreadFacts } from "../router/facts.ts";
 import { readChoices } from "../store/choices.ts";
 import { readPauses } from "../store/pauses.ts";
@@ -23,6 +24,8 @@ export function gatherFacts(context: RoutingContext, { sessionId, ...thread }: K
     pauses: readPauses(store, run.provider ?? "", now),
     mayClassify: thread.mayClassify && config.routing.smartClassifier.enabled,
     nonce: newNonce(),
+    now,
+    switchTokens: switchTokensOn(run.provider),
   };
 }
 

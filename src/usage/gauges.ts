@@ -11,25 +11,13 @@ import {
   type UsageRecord,
   type WireUsage,
 } from "../codex/transcript/rows.ts";
-import type { Pair } from "../domain/pairs.ts";
-
-export interface ThreadSize {
-  /** What the next request carries over. */
-  tokens: number;
-  /** The last request of each model, newest first. */
-  requests: ModelUse[];
-}
-
-export interface ModelUse {
-  /** An empty effort is the model's default; an empty model is one that no row named. */
-  pair: Pair;
-  at: number;
-  turnId: string | undefined;
-  /** The thread's size after it. */
-  tokens: number;
-  /** A compaction came after it, so nothing of it is cached. */
-  compacted: boolean;
-}
+import { NO_USAGE } from "../domain/usage.ts";
+import {
+  type ContextEvent,
+  type ContextHistory,
+  EMPTY_HISTORY,
+  historyAfter,
+} from "../router/context/history.ts";
 
 /** A reading of the plan's own bucket. All times are in milliseconds. */
 export interface QuotaReading {
@@ -48,32 +36,30 @@ export const GAUGE_KINDS: readonly RowKind[] = [
 ];
 
 /**
- * A reading or a model's request is forgotten once the thread has gone on for this long without
+ * A reading is forgotten once the thread has gone on for this long without
  * another. It is stale by then, and a first look need go back no further.
  */
 export const GAUGE_MEMORY_MS = 2 * 60 * 60_000;
 
-/** Folds a transcript's rows, given in order, into the thread's size and quota. */
+/** Folds a transcript's rows, given in order, into the thread's history and quota. */
 export class Gauges {
-  private tokens = 0;
-  private requests: ModelUse[] = [];
+  history: ContextHistory = EMPTY_HISTORY;
+  /** Where this is set, it gets each event that the history is folded from. */
+  journal: ContextEvent[] | undefined;
   private reading: QuotaReading | undefined;
   private context: TurnContext = {};
   private activeAt = 0;
   private totals: string | undefined;
   private recorded = false;
 
-  get size(): ThreadSize {
-    const requests = this.requests.filter((use, index) => index === 0 || this.isRecent(use));
-    return { tokens: this.tokens, requests };
-  }
-
   get quota(): QuotaReading | undefined {
-    return this.reading && this.isRecent(this.reading) ? this.reading : undefined;
+    return this.reading && this.reading.at >= this.activeAt - GAUGE_MEMORY_MS
+      ? this.reading
+      : undefined;
   }
 
   add({ type, timestamp, payload }: Row<GaugeFields>): void {
-    if (type === "compacted") this.compact();
+    if (type === "compacted") this.note({ compactedTo: this.history.tokens, at: this.activeAt });
     const at = timeOf(timestamp);
     if (!payload || !at) return;
     if (type === "turn_context") this.context = payload;
@@ -93,8 +79,7 @@ export class Gauges {
     const totals = totalsOf({ info });
     // A compaction gives a count for which no request was made.
     if (last.input_tokens === 0) {
-      this.compact();
-      this.tokens = sizeOf(last);
+      this.note({ compactedTo: sizeOf(last), at });
       // Older files have no records; and Codex repeats a count whenever the rate limits change.
     } else if (!this.recorded && totals !== this.totals) this.addRequest(at, last);
     this.totals = totals;
@@ -106,30 +91,13 @@ export class Gauges {
     const model = toCode(named) ?? toCode(context.model) ?? "";
     const pair = { model, effort: toCode(context.effort) ?? "" };
     this.activeAt = at;
-    this.tokens = sizeOf(usage);
-    this.requests = [
-      { pair, at, turnId: asText(context.turn_id), tokens: this.tokens, compacted: false },
-      ...this.requests.filter((use) => use.pair.model !== model),
-    ];
+    this.note({ ...NO_USAGE, ...toUsage(usage), pair, turnId: asText(context.turn_id), at });
   }
 
-  private compact(): void {
-    this.requests = this.requests.map((use) => ({ ...use, compacted: true }));
+  private note(event: ContextEvent): void {
+    this.history = historyAfter(this.history, event);
+    this.journal?.push(event);
   }
-
-  private isRecent({ at }: { at: number }): boolean {
-    return at >= this.activeAt - GAUGE_MEMORY_MS;
-  }
-}
-
-/** What the router needs of a size: the last request, whose time is 0 if a compaction followed. */
-export function carriedBy({ tokens, requests: [last] }: ThreadSize): {
-  pair?: Pair;
-  tokens: number;
-  at: number;
-} {
-  const at = last && !last.compacted ? last.at : 0;
-  return last?.pair.model ? { pair: last.pair, tokens, at } : { tokens, at };
 }
 
 /** Equal for a count and its repeats. */

@@ -1,48 +1,32 @@
 import { rowsFromEnd } from "../codex/transcript/backward.ts";
-import { isCompressed, locateTranscript, transcriptPaths } from "../codex/transcript/files.ts";
+import { isCompressed, locateTranscript } from "../codex/transcript/files.ts";
 import { readLines } from "../codex/transcript/forward.ts";
-import { type HistoryBase, readThreadMeta } from "../codex/transcript/meta.ts";
+import { earlierFileOf, type HistoryBase } from "../codex/transcript/meta.ts";
 import { canReadOn, type Place, placeAt } from "../codex/transcript/place.ts";
 import { rowKind } from "../codex/transcript/row-kind.ts";
 import { parseRow, type Row, timeOf } from "../codex/transcript/rows.ts";
 import { type LineView, lineText } from "../system/lines.ts";
 import { RecentMap } from "../system/recent.ts";
-import {
-  carriedBy,
-  GAUGE_KINDS,
-  GAUGE_MEMORY_MS,
-  type GaugeFields,
-  Gauges,
-  totalsOf,
-} from "./gauges.ts";
+import { GAUGE_KINDS, GAUGE_MEMORY_MS, type GaugeFields, Gauges, totalsOf } from "./gauges.ts";
 
 /**
- * A thread's size and quota. The first look starts near the end of the transcript, and later ones
+ * A thread's history and quota. The first look starts near the end of the transcript, and later ones
  * read only what is new. A thread whose file is missing or unreadable is empty.
  */
-export function readGauges(named: string | null | undefined): Pick<Gauges, "size" | "quota"> {
+export function readGauges(named: string | null | undefined): Pick<Gauges, "history" | "quota"> {
   let gauges = new Gauges();
   try {
     const path = named && locateTranscript(named);
     if (path) gauges = readOn(path);
   } catch {}
-  return { size: gauges.size, quota: gauges.quota };
+  return { history: gauges.history, quota: gauges.quota };
 }
-
-/** What a resumed or forked thread carries into its next turn. */
-export const readCarried = (path: string | null | undefined): ReturnType<typeof carriedBy> =>
-  carriedBy(readGauges(path).size);
 
 /** The gauges at the start of a file: for a fork or a revert, those of the row it goes on from. */
 export function inheritedGauges(path: string, paths?: string[], endOrdinal = Infinity): Gauges {
-  const base = readThreadMeta(path)?.history_base;
-  // Ordinals fall along a history, so files that name each other end the search.
-  if (!base || !(base.end_ordinal_exclusive < endOrdinal)) return new Gauges();
   try {
-    for (const earlier of paths ?? transcriptPaths()) {
-      if (earlier.includes(`${base.thread_id}.jsonl`))
-        return firstLook(earlier, base, paths).gauges;
-    }
+    const earlier = earlierFileOf(path, endOrdinal, paths);
+    if (earlier) return firstLook(earlier.path, earlier.base, paths).gauges;
   } catch {}
   return new Gauges();
 }

@@ -16,9 +16,10 @@ import {
   userText,
 } from "../codex/transcript/rows.ts";
 import type { TokenUsage } from "../domain/usage.ts";
+import type { ContextEvent, ContextHistory } from "../router/context/history.ts";
 import { type LineView, lineBytes, lineText } from "../system/lines.ts";
 import { type Count, CountDecoder, type CountReader, sameUsage } from "./counts.ts";
-import type { GaugeFields, Gauges, ThreadSize } from "./gauges.ts";
+import type { GaugeFields, Gauges } from "./gauges.ts";
 import { CHILD_ROLE, type Header, roleInName, toHeader } from "./header.ts";
 import type { Keyer } from "./keys.ts";
 import { addToSpans, type ModelRequest, type Span, type TurnKeys } from "./spans.ts";
@@ -59,7 +60,9 @@ export interface TallyOptions {
 /** What a launcher would have known when a turn began. */
 export interface TurnStart {
   prompt?: string | undefined;
-  size: ThreadSize;
+  history: ContextHistory;
+  /** What the turn then added to it. */
+  events: ContextEvent[];
 }
 
 /** Follows the rows of one transcript, and collects the requests that they tell of. */
@@ -86,7 +89,7 @@ export class Tally {
     this.hasHeader = earlier !== undefined;
     this.state = earlier?.state ?? newState();
     this.settled = earlier?.spans ?? [];
-    this.start = gauges && { size: gauges.size };
+    this.start = gauges && startOn(gauges);
   }
 
   readonly add = (line: LineView): undefined => {
@@ -264,7 +267,7 @@ export class Tally {
     this.acceptCounts(state, this.settled);
     this.counted.length = 0;
     if (options.gauges) this.parseSkippedCount();
-    this.start = options.gauges && { size: options.gauges.size };
+    this.start = options.gauges && startOn(options.gauges);
     state.turn = { key: ++state.turns, rootKey: 0, at };
     state.turnIsNamed = state.turnIsRecorded = state.turnIsCopy = false;
     if (id) this.nameTurn(id, rootId);
@@ -311,4 +314,9 @@ const newState = (): TallyState => ({
 function accept(state: TallyState, spans: Span[], request: ModelRequest): void {
   addToSpans(spans, request, state.previous);
   state.previous = request;
+}
+
+function startOn(gauges: Gauges): TurnStart {
+  gauges.journal = [];
+  return { history: gauges.history, events: gauges.journal };
 }

@@ -33,7 +33,7 @@ test("cost, size and quota follow a real thread through a child, a revert and a 
   expect(each).toBeGreaterThan(0);
   const { id: beforeTurnId } = await thread.turn("two");
   await app.request("thread/revert", { threadId: thread.id, beforeTurnId });
-  expect(gaugesOf(thread).size.tokens).toBe(1010);
+  expect(gaugesOf(thread).history.tokens).toBe(1010);
   replies.push(callTool("spawn_agent", { task_name: "helper", message: "go" }));
   await thread.turn("three");
   await expect.poll(() => world.requests("child").length).toBe(1);

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { advance } from "../../src/launch/relay/thread/machine.ts";
 import { newThreadState } from "../../src/launch/relay/thread/opened.ts";
+import { EMPTY_HISTORY } from "../../src/router/context/history.ts";
 
 const LUNA = { model: "luna", effort: "medium" };
 const SOL = { model: "sol", effort: "low" };
@@ -22,7 +23,7 @@ function freeze(value) {
 /** Drives the machine on frozen states, so a step that changes its input fails. */
 function openThread() {
   const result = { thread: { id: "t" }, model: SOL.model, reasoningEffort: SOL.effort };
-  const known = { inUi: true, catalog: [], flags: [], usual: SOL, last: { pair: SOL, tokens: 0 } };
+  const known = { inUi: true, catalog: [], flags: [], usual: SOL, history: EMPTY_HISTORY };
   const of = (type) => thread.actions.filter((action) => action.type === type);
   const thread = {
     state: newThreadState(result, known),
@@ -226,6 +227,8 @@ test("in any order of events each request reaches Codex once and in order, and i
     ...methods,
     "thread/settings/update",
     "decide",
+    "compact",
+    "carry",
     "slow",
     "ok",
     "error",
@@ -243,7 +246,11 @@ test("in any order of events each request reaches Codex once and in order, and i
         if (move.includes("/")) {
           thread.ask(asked.push(asked.length + 1), move, { input, target: {}, model: "terra" });
         } else if (move === "decide") thread.decided();
-        else if (move === "slow" && phase.start?.request.method === "turn/start") {
+        else if (move === "compact" || move === "carry") {
+          const { compaction } = thread.state;
+          if (compaction && !compaction.requestId)
+            thread.on({ type: "weighed", pays: move === "compact" });
+        } else if (move === "slow" && phase.start?.request.method === "turn/start") {
           thread.on({
             type: "slowDecision",
             requestId: phase.start.request.id,
@@ -257,9 +264,11 @@ test("in any order of events each request reaches Codex once and in order, and i
             open.id,
             move === "ok" ? { result: { turn } } : { error: { message: "No." } },
           );
+          if (move === "ok" && open.method === "thread/compact/start")
+            thread.turn(turn.id, "inProgress");
         }
       };
-      const windDown = played.flatMap(() => ["decide", "ok", "ok", "ok", "end"]);
+      const windDown = played.flatMap(() => ["carry", "decide", "ok", "ok", "ok", "end"]);
       for (const move of [...played, ...windDown]) play(move);
       const ids = (messages) => messages.map(({ id }) => id).filter((id) => typeof id === "number");
       expect(ids(thread.toServer())).toEqual(asked);

@@ -10,7 +10,7 @@ import { buildReport } from "../../src/report/build.ts";
 import { inheritPin } from "../../src/store/choices.ts";
 import { openStore } from "../../src/store/store.ts";
 import { commit } from "../../src/turn/commit.ts";
-import { readCarried } from "../../src/usage/read-gauges.ts";
+import { readGauges } from "../../src/usage/read-gauges.ts";
 import { id, LUNA, SOL, transcript } from "./transcripts.ts";
 
 const config = configSchema.parse({});
@@ -58,9 +58,9 @@ async function play(steps) {
     for (const thread of file.both) thread.wait(rest);
     const { sessionId, routed } = file;
     const context = { config, catalog, store, run, now: routed.now() };
-    const last = { pair: current, ...readCarried(routed.save(file.name)) };
+    const { history } = readGauges(routed.save(file.name));
     const facts = { sessionId, kind: "prompt", mayClassify: false, usual: USUAL };
-    const outcome = await routeTurn(context, { ...facts, prompt, current, last });
+    const { record: outcome } = await routeTurn(context, { ...facts, prompt, current, history });
     const turnId = `turn-${++serial}`;
     commit(context, { sessionId, turnId }, outcome, true);
     current = outcome.decision.pair;
@@ -85,9 +85,9 @@ test.each([undefined, "fork"])(
     const playAt = (tokens) =>
       play([
         { prompt: RACE, tokens },
-        { prompt: TYPO, tokens: 20_000, rest: 7_200_000, before },
+        { prompt: TYPO, tokens: 20_000, rest: 7_300_000, before },
       ]);
-    const [large, small] = [await playAt(240_000), await playAt(100_000)];
+    const [large, small] = [await playAt(240_000), await playAt(90_000)];
     expect([large, small].map(({ replayed }) => replayed[1].pair.model)).toEqual([SOL, LUNA]);
     expect(large.replayed).toEqual(large.launched);
   },

@@ -42,9 +42,9 @@ test("going up pays for a cold cache and new instructions, and the saving is neg
 });
 
 test("a long thread stays on its warm model, and goes down once the cache is cold", () => {
-  const thread = transcript(id(1)).turn("a").prompt(RACE).record([150_000]);
-  thread.turn("b").prompt(TYPO).record([150_000, 150_000]);
-  thread.at("2027-01-05T13:00Z").turn("c").prompt(TYPO).record([150_000]).save();
+  const thread = transcript(id(1)).turn("a").prompt(RACE).record([80_000]);
+  thread.turn("b").prompt(TYPO).record([80_000, 80_000]);
+  thread.at("2027-01-05T16:00Z").turn("c").prompt(TYPO).record([80_000]).save();
   expect(replay().byThread[0].turns.map(({ wouldRun }) => wouldRun.pair.model)).toEqual([
     SOL,
     SOL,

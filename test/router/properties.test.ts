@@ -11,6 +11,7 @@ import { factsAfter } from "../../src/router/facts.ts";
 import { isAutomatic } from "../../src/router/selection.ts";
 import { planOf } from "../support/agents.ts";
 import { factsOf } from "../support/facts.ts";
+import { historyOf } from "../support/history.ts";
 
 const CONTROLS = [
   ...["", "", "", "Use Astra.", "Use Astra/ultra.", "Use Terra/high.", "Use Luna.", "Use deep."],
@@ -69,7 +70,7 @@ function forEachTurn(check) {
   const property = fc.property(anyThread, ({ turns, ...start }) => {
     let facts = factsOf(start);
     for (const { control, task, kind, reply, tokens, idleMs } of turns) {
-      facts = { ...facts, kind, cache: { pair: facts.current, tokens, idleMs } };
+      facts = { ...facts, kind, history: historyOf(facts.current, tokens), now: idleMs };
       const draft = decide(parsePrompt(`${control} ${task}`), facts);
       const units = ["repo_reader", "repo_reviewer"];
       const outcome = finish(draft, reply && { reply: planOf(units, reply) }, facts);

@@ -6,7 +6,7 @@ import { buildReport } from "../../src/report/build.ts";
 import { usageIndexPath } from "../../src/store/usage-index.ts";
 import { readThreadCost } from "../../src/usage/cost.ts";
 import { GAUGE_MEMORY_MS } from "../../src/usage/gauges.ts";
-import { readCarried, readGauges } from "../../src/usage/read-gauges.ts";
+import { readGauges } from "../../src/usage/read-gauges.ts";
 import { child, id, LUNA, later, SOL, saveFile, transcript } from "../report/transcripts.ts";
 
 const costOf = (sessionId, turnId) => readThreadCost({ sessionId, turnId }, {});
@@ -28,6 +28,15 @@ const turns = fc.array(
   }),
   { maxLength: 6 },
 );
+
+const carried = (path) => readGauges(path).history;
+
+/** A first look skips old turns, and so knows less of the thread's pace. */
+function current(path) {
+  const { history, quota } = readGauges(path);
+  const { pair, tokens, caches } = history;
+  return { pair, tokens, quota, cache: caches[pair.model] };
+}
 
 function write(thread, turns, rootTurn) {
   let total = 0;
@@ -59,7 +68,7 @@ test("reading in any pieces equals reading at once, and equals the report", asyn
         write(child(id(2), id(1)), childs, "turn-0"),
       ].map((bytes, n) => ({ bytes, path: saveFile(`sessions/${id(n + 1)}.jsonl`, "") }));
       const look = async () => ({
-        gauges: readGauges(files[0].path),
+        gauges: current(files[0].path),
         cost: await costOf(id(1)),
         report: buildReport(),
       });
@@ -74,7 +83,7 @@ test("reading in any pieces equals reading at once, and equals the report", asyn
       }
       rmSync(usageIndexPath());
       expect(inPieces.report).toEqual(buildReport());
-      expect(inPieces.gauges).toEqual(readGauges(saveFile("copy.jsonl", files[0].bytes)));
+      expect(inPieces.gauges).toEqual(current(saveFile("copy.jsonl", files[0].bytes)));
       const billed = [...own, ...childs].flatMap(({ requests }) => requests);
       expect(inPieces.report.totals.inputTokens).toBe(billed.reduce((a, b) => a + b, 0));
     }),
@@ -82,25 +91,17 @@ test("reading in any pieces equals reading at once, and equals the report", asyn
   );
 });
 
-test("the size names each model's last request, and whether a compaction followed it", () => {
+test("the history has each model's last request, until a compaction", () => {
   const thread = transcript(id(1)).turn("a", SOL, "high").record([90_000, 0, 500]);
-  const solAt = thread.now() - 1;
-  expect(readCarried(thread.save())).toEqual({
-    pair: { model: SOL, effort: "high" },
-    tokens: 90_500,
-    at: solAt,
+  const at = thread.now() - 1;
+  expect(carried(thread.turn("b", LUNA).record([95_000]).record([99_000]).save())).toMatchObject({
+    pair: { model: LUNA, effort: "low" },
+    tokens: 99_000,
+    caches: { [SOL]: { tokens: 90_000, at }, [LUNA]: { tokens: 99_000 } },
+    turns: [2, 1],
   });
-  expect(readCarried(thread.compact([90_000], 8_000).save())).toMatchObject({
-    tokens: 8_000,
-    at: 0,
-  });
-  expect(readGauges(thread.turn("b", LUNA).record([9_000]).save()).size).toMatchObject({
-    tokens: 9_000,
-    requests: [
-      { pair: { model: LUNA, effort: "low" }, compacted: false },
-      { pair: { model: SOL }, at: solAt, tokens: 90_500, compacted: true },
-    ],
-  });
+  const { tokens, caches, compaction } = carried(thread.compact([90_000], 8_000).save());
+  expect([tokens, caches, compaction.removedTokens]).toEqual([8_000, {}, 91_000]);
 });
 
 test("a count that a resume repeats does not make the cache look warm", () => {
@@ -110,7 +111,7 @@ test("a count that a resume repeats does not make the cache look warm", () => {
     .wait(3 * GAUGE_MEMORY_MS)
     .oldTurn("b", LUNA)
     .count([500], [500]);
-  expect(readCarried(thread.save())).toMatchObject({ pair: { model: SOL }, tokens: 500, at });
+  expect(carried(thread.save())).toMatchObject({ tokens: 500, caches: { [SOL]: { at } } });
 });
 
 test("a fork has the size of the row that it goes on from", () => {
@@ -118,9 +119,9 @@ test("a fork has the size of the row that it goes on from", () => {
   const history_base = parent.base();
   parent.turn("b", LUNA).record([70_000]).save();
   const fork = later(id(2), { forked_from_id: id(1), history_base });
-  expect(readCarried(fork.save())).toMatchObject({ pair: { model: SOL }, tokens: 50_000 });
+  expect(carried(fork.save())).toMatchObject({ pair: { model: SOL }, tokens: 50_000 });
   const loop = later(id(3), { history_base: { thread_id: id(3), end_ordinal_exclusive: 5 } });
-  expect(readCarried(loop.save())).toEqual({ tokens: 0, at: 0 });
+  expect(carried(loop.save())).toMatchObject({ tokens: 0 });
 });
 
 test("a first look starts at the last turn that is too old to matter", () => {
@@ -133,7 +134,7 @@ test("a first look starts at the last turn that is too old to matter", () => {
     .wait(2 * GAUGE_MEMORY_MS)
     .turn("c")
     .record([3]);
-  expect(readGauges(thread.save()).size.requests).toMatchObject([{ pair: { model: SOL } }]);
+  expect(Object.keys(carried(thread.save()).caches)).toEqual([SOL]);
 });
 
 test.each([
@@ -171,7 +172,7 @@ test("a file that is cut short, rewritten, replaced or archived is still read ri
   const textOf = (...sizes) =>
     sizes.reduce((thread, size) => thread.record([size]), transcript(id(1)).turn("a")).text();
   const path = saveFile(`sessions/${id(1)}.jsonl`, "");
-  const look = async () => [readCarried(path).tokens, Math.round((await costOf(id(1))).usd * 5e5)];
+  const look = async () => [carried(path).tokens, Math.round((await costOf(id(1))).usd * 5e5)];
   for (const sizes of [[100, 200], [100], [700], [300, 400, 500]]) {
     writeFileSync(path, textOf(...sizes));
     expect(await look()).toEqual([sizes.at(-1), sizes.reduce((a, b) => a + b)]);

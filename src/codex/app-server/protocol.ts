@@ -1,4 +1,5 @@
 import type { Pair } from "../../domain/pairs.ts";
+import type { TokenUsage } from "../../domain/usage.ts";
 
 // The parts of the app-server protocol that the relay reads or writes. All else passes unread.
 // test/codex/protocol.test.ts checks these types against the ones that Codex generates.
@@ -6,8 +7,10 @@ import type { Pair } from "../../domain/pairs.ts";
 /** The client's requests that the relay reads, or makes itself. */
 export interface ClientRequests {
   initialize: InitializeParams;
-  "thread/start": OpenParams;
-  "thread/resume": OpenParams & ThreadParams;
+  "thread/start": OpenParams & { ephemeral?: boolean | null };
+  "thread/resume": OpenParams & ThreadParams & { excludeTurns?: boolean };
+  "thread/compact/start": ThreadParams;
+  "thread/shellCommand": ThreadParams & { command: string };
   "thread/fork": OpenParams & ThreadParams;
   "thread/settings/update": ThreadParams & Settings;
   "thread/goal/set": GoalParams;
@@ -37,7 +40,12 @@ export interface ServerNotifications {
   "thread/settings/updated": { threadSettings: Settings & { cwd: string; modelProvider: string } };
   "thread/status/changed": { status: { type: string } };
   "thread/tokenUsage/updated": {
-    tokenUsage: { last: { inputTokens: number; totalTokens: number } };
+    tokenUsage: {
+      last: Omit<TokenUsage, "cacheWriteTokens"> & {
+        cacheWriteInputTokens?: number;
+        totalTokens: number;
+      };
+    };
   };
   "turn/started": { turn: WireTurn };
   "turn/completed": { turn: WireTurn };
@@ -60,6 +68,7 @@ export interface WireThread {
   cwd: string;
   name?: string | null;
   path?: string | null;
+  modelProvider?: string;
   model?: string | null;
   reasoningEffort?: string | null;
   ephemeral?: boolean;
@@ -77,6 +86,8 @@ export interface InitializeParams {
 
 /** `thread/start`, `thread/resume` and `thread/fork`. */
 export interface OpenParams {
+  cwd?: string | null;
+  modelProvider?: string | null;
   model?: string | null;
   config?: Record<string, unknown> | null;
 }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { lineText } from "../../system/lines.ts";
 import { RecentMap } from "../../system/recent.ts";
+import { transcriptPaths } from "./files.ts";
 import { readLines } from "./forward.ts";
 import { parseRow, type Row } from "./rows.ts";
 
@@ -52,6 +53,21 @@ export function readMetaRow(path: string | null | undefined): Row<ThreadMeta> | 
   } catch {
     return undefined;
   }
+}
+
+/** The file that a fork or a revert goes on from. `endOrdinal` is where this one's rows end. */
+export function earlierFileOf(
+  path: string,
+  endOrdinal: number,
+  paths?: Iterable<string>,
+): { path: string; base: HistoryBase } | undefined {
+  const base = readThreadMeta(path)?.history_base;
+  // Ordinals fall along a history, so files that name each other end the search.
+  if (!base || !(base.end_ordinal_exclusive < endOrdinal)) return undefined;
+  for (const other of paths ?? transcriptPaths()) {
+    if (other.includes(`${base.thread_id}.jsonl`)) return { path: other, base };
+  }
+  return undefined;
 }
 
 export const isRootThread = ({ source }: ThreadMeta): boolean => source?.subagent === undefined;

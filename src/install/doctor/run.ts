@@ -40,7 +40,12 @@ async function folderChecks(): Promise<Check[]> {
   const context = await openContext({ cwd: process.cwd(), flags: [] });
   const { provider } = await codexSettings(context);
   return readPauses(context.store, provider, context.now).map(({ kind, target, until }) => {
-    const what = { pair: target, switch: "Switching models", classifier: "The classifier" }[kind];
+    const what = {
+      pair: target,
+      switch: "Switching models",
+      classifier: "The classifier",
+      compaction: "Compacting",
+    }[kind];
     const detail = `${what} failed on ${provider}, and is not tried until ${new Date(until).toLocaleString()}.`;
     return warn("pause", detail, "Once the cause is gone, run `tokenx doctor --live`.");
   });

@@ -1,6 +1,7 @@
 import { type IOType, spawn } from "node:child_process";
 import { once } from "node:events";
 import { codexBinary } from "../../codex/binary.ts";
+import { timeInId, transcriptPaths } from "../../codex/transcript/files.ts";
 import type { TurnRecord } from "../../domain/decision.ts";
 import { errorCode } from "../../domain/errors.ts";
 import { formatPair } from "../../domain/pairs.ts";
@@ -8,9 +9,12 @@ import { readHandover, withdrawTurn } from "../../store/handovers.ts";
 import { latestTurns } from "../../store/turns.ts";
 import { log } from "../../system/log.ts";
 import { handOver } from "../../turn/handover.ts";
+import { readGauges } from "../../usage/read-gauges.ts";
+import { COMPACTION_REFUSED, LIMIT_LIFTED } from "../backstop.ts";
 import { attend, type Ending, tell, watchOver } from "../foreground.ts";
 import {
   decisionAfter,
+  isProvidersFault,
   pauseForADay,
   type Recovery,
   type Refusal,
@@ -28,22 +32,25 @@ export async function runAttempts(
   launchId: string,
 ): Promise<Ending> {
   const { context } = routed;
-  let { record, fallbacks } = routed;
+  let { record, fallbacks, limitTokens } = routed;
   let command = first;
   const refusals: Refusal[] = [];
   const pause = (): void => quietly(() => pauseForADay(context, refusals.splice(0)));
   // With nowhere to fall back to, Codex keeps the user's own streams.
-  const output = (fallbacks.pair ?? fallbacks.switch) && readOutput(first.line);
+  const output =
+    (fallbacks.pair ?? fallbacks.switch ?? limitTokens) ? readOutput(first.line) : undefined;
+  if (!output) limitTokens = undefined;
   for (;;) {
     const { pair } = record.decision;
-    const args = argsFor(command.line, pair, output?.flags ?? []);
+    const args = argsFor(command.line, pair, limitTokens, output?.flags ?? []);
     const { codex, ended } = startCodex(args, command.stdin, launchId, output?.stdio);
     const seen = output?.follow(codex, pause);
     const ending = await ended;
     if (ending === 0) pause();
     const recovery =
       ending === 1 && !codex.killed && seen?.failure !== undefined
-        ? recoveryFrom({ message: seen.failure }, { pair, fallbacks, answered: seen.answered })
+        ? (liftLimit(seen, limitTokens, { pair, fallbacks }) ??
+          recoveryFrom({ message: seen.failure }, { pair, fallbacks, answered: seen.answered }))
         : undefined;
     const next = recovery && seen && continuation(first, seen);
     if (!recovery || !seen || !next) {
@@ -53,6 +60,7 @@ export async function runAttempts(
     }
     tell(recovery.notice);
     refusals.push(recovery.refusal);
+    if (recovery.refusal === COMPACTION_REFUSED) limitTokens = undefined;
     const decision = decisionAfter(record.decision, recovery);
     [command, fallbacks] = [next, recovery.fallbacks];
     record = { ...record, decision };
@@ -75,6 +83,25 @@ export function startCodex(
   const ended = Promise.all([attend(codex), once(codex, "close")]).finally(watchOver(codex));
   return { codex, ended: ended.then(([ending]) => ending) };
 }
+
+/** `codex exec` does not say what failed, but a thread past the backstop can only have been compacting. */
+function liftLimit(
+  { threadId = "", failure: message = "" }: Seen,
+  limitTokens: number | undefined,
+  attempt: Pick<Recovery, "pair" | "fallbacks">,
+): Recovery | undefined {
+  if (!limitTokens || !threadId || !isProvidersFault({ message })) return undefined;
+  const path = [...transcriptPaths({ archived: false, since: timeInId(threadId) })].find((file) =>
+    file.includes(threadId),
+  );
+  const wasCompacting =
+    /compact task/.test(message) || readGauges(path).history.tokens > limitTokens * NEAR_LIMIT;
+  if (!wasCompacting) return undefined;
+  return { ...attempt, refusal: COMPACTION_REFUSED, reason: "limit_lifted", notice: LIMIT_LIFTED };
+}
+
+/** Codex also counts the tool results that have come since the last request. */
+const NEAR_LIMIT = 0.8;
 
 /** After an answer only an error that names our choice counts, so it needs no second proof. */
 function giveUp({ context }: RoutedRun, { refusal, pair }: Recovery): void {

@@ -7,6 +7,7 @@ import {
   spell,
 } from "../../codex/command-line.ts";
 import type { Pair } from "../../domain/pairs.ts";
+import { LIMIT_KEY } from "../backstop.ts";
 import { type ExecInput, promptSent } from "./input.ts";
 import { EFFORT_KEY, pairFlags } from "./settings.ts";
 
@@ -56,12 +57,22 @@ export function continuation(
   return { line: readCommandLine(args), stdin: undefined, prompt: GO_ON };
 }
 
-export function argsFor(line: CommandLine, { model, effort }: Pair, execFlags: string[]): string[] {
+export function argsFor(
+  line: CommandLine,
+  { model, effort }: Pair,
+  limitTokens: number | undefined,
+  execFlags: string[],
+): string[] {
   // Every -c moves to the last subcommand, where one more would hide those that came before it.
   const replaced = pairFlags(line);
   const settings = flagsNamed(line, "config").filter((word) => !replaced.includes(word));
   const pair = ["-m", model, ...(effort ? ["-c", `${EFFORT_KEY}=${JSON.stringify(effort)}`] : [])];
-  const args = respell(line, [...replaced, ...settings], [...spell(line, settings), ...pair]);
+  const limit = limitTokens ? ["-c", `${LIMIT_KEY}=${limitTokens}`] : [];
+  const args = respell(
+    line,
+    [...replaced, ...settings],
+    [...spell(line, settings), ...pair, ...limit],
+  );
   const [exec = 0] = readCommandLine(args).command[0]?.places ?? [];
   return args.toSpliced(exec + 1, 0, ...execFlags);
 }

@@ -6,7 +6,8 @@ import { settingFlags } from "../../codex/run.ts";
 import { requirePair } from "../../domain/catalog.ts";
 import { inheritPin, readChoices } from "../../store/choices.ts";
 import { forModel, openContext, type RoutingContext } from "../../turn/context.ts";
-import { readCarried } from "../../usage/read-gauges.ts";
+import { readGauges } from "../../usage/read-gauges.ts";
+import { backstopOf } from "../backstop.ts";
 import { configuredPair, setForKind } from "../configured.ts";
 import { type RoutedTurn, routeTurn } from "../route-turn.ts";
 import { type ExecInput, promptOf } from "./input.ts";
@@ -16,6 +17,7 @@ export interface RoutedRun extends RoutedTurn {
   /** The thread's id where it is resumed, or else the launch's. */
   sessionId: string;
   context: RoutingContext;
+  limitTokens: number | undefined;
 }
 
 /** Decides a run. Undefined when it is left alone. */
@@ -71,10 +73,15 @@ export async function routeRun(
       : undefined,
     current: (!isPicked && last) || usual,
     usual,
-    last: last && { pair: last, ...readCarried(earlier?.path) },
+    history: last && { ...readGauges(earlier?.path).history, pair: last },
   });
   // A fork has no id yet, so the pin that it inherits goes with the decision.
   const inherited = kind === "fork" ? readChoices(context.store, launchId) : {};
   const record = { ...routed.record, choices: { ...inherited, ...routed.record.choices } };
-  return { ...routed, record, sessionId, context };
+  // An ephemeral run has no transcript to hand back from, or to go on from after a failure.
+  const canGoOn = work === "prompt" && !findFlag(line, "ephemeral", "worktree");
+  const limitTokens = canGoOn
+    ? await backstopOf(context, settings, record.decision.pair.model)
+    : undefined;
+  return { ...routed, record, sessionId, context, limitTokens };
 }

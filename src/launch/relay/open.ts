@@ -11,6 +11,7 @@ import { routePair } from "../../config/schema.ts";
 import { completePair } from "../../domain/catalog.ts";
 import { type Pair, samePair } from "../../domain/pairs.ts";
 import { parsePrompt } from "../../prompt/parse.ts";
+import type { ContextHistory } from "../../router/context/history.ts";
 import { decide } from "../../router/decide.ts";
 import { newThreadFacts } from "../../router/facts.ts";
 import { changeChoices, inheritPin, readChoices } from "../../store/choices.ts";
@@ -18,7 +19,7 @@ import { hasOwnProvider, markOwnProvider } from "../../store/codex-settings.ts";
 import { existingStore, openStore } from "../../store/store.ts";
 import { latestTurns } from "../../store/turns.ts";
 import { forModel, openContext } from "../../turn/context.ts";
-import { readCarried } from "../../usage/read-gauges.ts";
+import { readGauges } from "../../usage/read-gauges.ts";
 import { configuredPair } from "../configured.ts";
 import { holdPair } from "./holds.ts";
 import { askSettings } from "./routing.ts";
@@ -27,8 +28,18 @@ import type { Session, ThreadRunner } from "./session.ts";
 import { newThreadState } from "./thread/opened.ts";
 import type { ThreadState } from "./thread/state.ts";
 
+/** A request to open a thread, as the client made it. */
+export interface Opening {
+  params: OpenParams;
+  hasBackstop: boolean;
+}
+
 /** Begins to follow a thread that the client has started, resumed or forked. */
-export function onOpened(session: Session, params: OpenParams, result: OpenResult): void {
+export function onOpened(
+  session: Session,
+  { params, hasBackstop }: Opening,
+  result: OpenResult,
+): void {
   const { id, forkedFromId, ephemeral, path } = result.thread;
   if (isHiddenThread(result.thread)) return;
   const sourceId = "threadId" in params ? (params.threadId as string) : undefined;
@@ -47,14 +58,15 @@ export function onOpened(session: Session, params: OpenParams, result: OpenResul
         inUi,
         flags: session.flags,
         catalog: readSnapshot()?.catalog ?? [],
-        last: parent?.last ?? { pair, ...readCarried(path) },
+        history: parent?.history ?? historyOf(path, pair),
+        unlimited: hasBackstop ? withoutStoredSettings(params) : undefined,
         usual: parent?.usual ?? (sourceId ? undefined : pair),
       }),
     );
   session.threads.set(id, runner);
   runner.inOrder(() => noteOwnProvider(id, params, parentId));
   runner.dispatch({ type: "opened", pair, picked });
-  if (!ephemeral && runner.state.last.tokens > 0) session.lastThread = id;
+  if (!ephemeral && runner.state.history.tokens > 0) session.lastThread = id;
   if (sourceId && !open) {
     runner.dispatch({ type: "learned", facts: originOf(pair, parentId ?? id) });
   }
@@ -80,6 +92,19 @@ async function noteOwnProvider(
   const isOwn = Object.keys(config ?? {}).some(isAccountKey);
   const store = isOwn ? openStore() : existingStore();
   if (store && (isOwn || (parentId && hasOwnProvider(store, parentId)))) markOwnProvider(store, id);
+}
+
+function historyOf(path: string | null | undefined, pair: Pair): ContextHistory {
+  const { history } = readGauges(path);
+  return history.pair.model ? history : { ...history, pair };
+}
+
+/** Codex keeps a thread's pair and permissions, which may have changed since, but not the rest. */
+function withoutStoredSettings(params: OpenParams): OpenParams {
+  const kept = ["config", "modelProvider", "baseInstructions", "developerInstructions"];
+  const entries = Object.entries(params).filter(([key]) => kept.includes(key));
+  // Without any config, Codex would rejoin the thread that it has loaded.
+  return { ...Object.fromEntries(entries), config: params.config ?? {} };
 }
 
 /** Within a session the UI repeats the pair that a thread is on, which picks nothing. */

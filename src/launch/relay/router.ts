@@ -7,7 +7,8 @@ import type {
 import { errorCode } from "../../domain/errors.ts";
 import { log } from "../../system/log.ts";
 import { type Channel, type Ends, openChannel } from "./channel.ts";
-import { onOpened } from "./open.ts";
+import { withBackstop } from "./context.ts";
+import { type Opening, onOpened } from "./open.ts";
 import type { Session } from "./session.ts";
 import { READ_NOTIFICATIONS } from "./thread/machine.ts";
 import { isOwnId } from "./thread/send.ts";
@@ -24,6 +25,8 @@ export interface Router extends Pick<Channel, "fromClient" | "fromServer"> {
   abandon(): Promise<unknown>;
 }
 
+const onFailure = (error: unknown): void => void log("relay-failed", { code: errorCode(error) });
+
 const OPENING = ["thread/start", "thread/resume", "thread/fork"];
 
 /**
@@ -31,7 +34,9 @@ const OPENING = ["thread/start", "thread/resume", "thread/fork"];
  * `flags` are the launcher's that change Codex's settings.
  */
 export function createRouter(ends: Ends, flags: string[]): Router {
-  const opening = new Map<Message["id"], OpenParams>();
+  const opening = new Map<Message["id"], Opening>();
+  // While a request to open a thread waits for its backstop, so does all that follows it.
+  let backlog: Promise<void> | undefined;
   const openQuestions = new Set<Message["id"]>();
   const checks = new Set<() => void>();
   let isUnattended = false;
@@ -40,7 +45,7 @@ export function createRouter(ends: Ends, flags: string[]): Router {
     notifications: READ_NOTIFICATIONS,
     fromClient,
     fromServer,
-    onFailure: (error) => void log("relay-failed", { code: errorCode(error) }),
+    onFailure,
   });
   const session: Session = {
     channel,
@@ -55,9 +60,33 @@ export function createRouter(ends: Ends, flags: string[]): Router {
   const threadOf = ({ params }: Message) => session.threads.get(params?.threadId ?? "");
 
   function fromClient(message: Message): void {
-    const { id, method, params } = message;
+    const opens = OPENING.includes(message.method ?? "");
+    if (!opens && !backlog) {
+      pass(message);
+      return;
+    }
+    const done = Promise.resolve(backlog)
+      .then(() => (opens ? open(message) : pass(message)))
+      .catch(onFailure)
+      .finally(() => {
+        if (backlog === done) backlog = undefined;
+      });
+    backlog = done;
+  }
+
+  async function open(message: Message): Promise<void> {
+    const params = (message.params ?? {}) as OpenParams;
+    const rejoins = message.method === "thread/resume" && threadOf(message);
+    const limited = rejoins
+      ? undefined
+      : await withBackstop(session, params).catch(() => undefined);
+    opening.set(message.id, { params, hasBackstop: !!limited });
+    pass(limited ? ({ ...message, params: limited } as Message) : message);
+  }
+
+  function pass(message: Message): void {
+    const { id, method } = message;
     if (!method) openQuestions.delete(id);
-    else if (OPENING.includes(method)) opening.set(id, (params ?? {}) as OpenParams);
     const thread = method && id !== undefined ? threadOf(message) : undefined;
     if (thread) thread.dispatch({ type: "request", message: message as Request });
     else channel.toServer(method === "initialize" ? initialize(message) : message);
@@ -97,6 +126,7 @@ export function createRouter(ends: Ends, flags: string[]): Router {
   }
 
   async function closeUntil(waitsForTurns: boolean): Promise<void> {
+    await backlog;
     await abandon();
     await new Promise<void>((resolve) => {
       const check = (): void => {

@@ -38,7 +38,7 @@ export async function answerQuestion(
 
 export const askSettings = async (
   { channel }: Session,
-  { run }: ThreadState,
+  { run }: Pick<ThreadState, "run">,
 ): Promise<CodexSettings> => digestConfig(await askCodexConfig(channel.request, run.cwd), run.cwd);
 
 async function route(
@@ -49,7 +49,7 @@ async function route(
   signal: AbortSignal,
 ): Promise<Routing | undefined> {
   if (prompt === undefined) return undefined;
-  const { id, pair, usual, last } = thread;
+  const { id, pair, usual, history } = thread;
   const set = setForKind(settings, kind);
   const context = await forModel(await openContext(thread.run), pair.model);
   if (!context || (set.model && !findModel(context.catalog, set.model))) return undefined;
@@ -63,7 +63,7 @@ async function route(
     setForKind: set,
     mayClassify: isTyped,
     // A review runs in a thread of its own, so it has no cache to lose.
-    last: kind === "review" ? undefined : last,
+    history: kind === "review" ? undefined : history,
   });
   const { decision } = record;
   handOver(context, id, isTyped ? prompt : undefined, record);

@@ -9,6 +9,7 @@ import { log } from "../../system/log.ts";
 import { type Context, openContext } from "../../turn/context.ts";
 import { dropHandover, takeHandover } from "../../turn/handover.ts";
 import { decisionAfter, pauseForADay } from "../refusal.ts";
+import { shouldCompact } from "./context.ts";
 import { holdPair } from "./holds.ts";
 import { answerQuestion } from "./routing.ts";
 import type { Session, ThreadRunner } from "./session.ts";
@@ -35,7 +36,7 @@ export function runThread(session: Session, state: ThreadState): ThreadRunner {
       if (turn?.shownAs) channel.renameTurn(id, { real: turn.id, shown: turn.shownAs });
       for (const action of actions) perform(action);
       // The end of a turn still goes out under the id that the client knows.
-      if (!turn && thread.phase.name !== "restarting") channel.renameTurn(id, undefined);
+      if (!turn && !("ended" in thread.phase)) channel.renameTurn(id, undefined);
       if (turn && !thread.ephemeral) session.lastThread = id;
       session.onChange();
     },
@@ -90,6 +91,11 @@ export function runThread(session: Session, state: ThreadState): ThreadRunner {
         return Object.assign(session, { tierOrigin: "user" });
       case "commit":
         return write((context) => commitUntaken(context, id, action));
+      case "weighCompaction":
+        return runner.inOrder(async () => {
+          const pays = await shouldCompact(runner.state).catch(() => false);
+          runner.dispatch({ type: "weighed", pays });
+        });
       case "dropDecision":
         return write((context) => dropHandover(context, id));
       case "continueTurn":

@@ -1,6 +1,16 @@
 import type { Message } from "../../../codex/app-server/protocol.ts";
+import {
+  answerHeldPrompt,
+  onCompactReply,
+  onWeighed,
+  receive,
+  waitsForCompaction,
+  watchOwnCompaction,
+  watchTurnEnd,
+} from "./compaction.ts";
 import { onPickReply, PICK_REQUESTS, SETTINGS_NOTIFICATIONS } from "./picks.ts";
 import { onQueueListed, QUEUE_REQUESTS, releaseQueue, startQueued } from "./queue.ts";
+import { onReloadNotification, onReloadReply, watchBackstop } from "./reload.ts";
 import { onRestartReply, onRestartTurn, watchRefusals } from "./restart.ts";
 import { beginTurn, mustWaitForTurn, TURN_REQUESTS, watchProgress } from "./running.ts";
 import { isOwnId, toClient, toServer } from "./send.ts";
@@ -26,7 +36,13 @@ export function advance(before: ThreadState, event: ThreadEvent): Step {
 }
 
 /** In order. One that withholds a notification hides it from those after it too. */
-const TURN_WATCHERS: TurnWatcher[] = [watchRefusals, watchProgress];
+const TURN_WATCHERS: TurnWatcher[] = [
+  watchOwnCompaction,
+  watchBackstop,
+  watchRefusals,
+  watchProgress,
+  watchTurnEnd,
+];
 
 const THREAD_NOTIFICATIONS: NotificationHandlers<unknown> = {
   ...SETTINGS_NOTIFICATIONS,
@@ -55,7 +71,7 @@ function apply(step: Step, event: ThreadEvent): unknown {
   const hurry = (): unknown => thread.phase.name === "deciding" && actions.push({ type: "hurry" });
   switch (event.type) {
     case "request":
-      thread.waiting = [...thread.waiting, event.message];
+      receive(step, event.message);
       return event.message.method === "turn/interrupt" && hurry();
     case "reply":
       return onReply(step, event.message);
@@ -63,13 +79,16 @@ function apply(step: Step, event: ThreadEvent): unknown {
       return onNotification(step, event);
     case "decided":
       return onDecided(step, event.routing);
+    case "weighed":
+      return onWeighed(step, event.pays);
     case "held":
-      return thread.last.tokens === 0 && Object.assign(thread, { earlyHold: event.pair });
+      return thread.history.tokens === 0 && Object.assign(thread, { earlyHold: event.pair });
     case "opened":
       return Object.assign(thread, { pair: event.pair }, event.picked && { usual: event.pair });
     case "learned":
       return Object.assign(thread, event.facts, { usual: thread.usual ?? event.facts.usual });
     case "slowDecision":
+      if (thread.compaction) answerHeldPrompt(step, event.requestId, event.placeholderTurn);
       return showPlaceholder(step, event.requestId, event.placeholderTurn);
     case "slowRecording":
       return thread.turn?.id === event.turnId && Object.assign(thread.turn, { recorded: true });
@@ -90,6 +109,9 @@ function onReply(step: Step, reply: Message): void {
     onConfigured(step, phase, reply);
   if (phase.name === "restarting" && reply.id === phase.requestId)
     onRestartReply(step, phase, reply);
+  if (phase.name === "reloading" && reply.id === phase.request.id)
+    onReloadReply(step, phase, reply);
+  onCompactReply(step, reply);
   const asked = thread.unanswered.find(({ id }) => id === reply.id);
   thread.unanswered = thread.unanswered.filter((other) => other !== asked);
   if (asked?.method === "thread/settings/update") onPickReply(step, asked, reply);
@@ -99,13 +121,18 @@ function onReply(step: Step, reply: Message): void {
 
 function onNotification(step: Step, event: { message: Message; at: number }): void {
   const { method, params } = event.message;
+  const { phase, turn } = step.thread;
+  if (phase.name === "reloading") {
+    onReloadNotification(step, phase, event.message);
+    return;
+  }
   const name = method as keyof TurnWatcher;
   const withheld =
     THREAD_NOTIFICATIONS[name]?.(step, params as never, event) === WITHHOLD ||
-    TURN_WATCHERS.some((watcher) => {
-      const { turn } = step.thread;
-      return turn && watcher[name]?.({ ...step, turn }, params as never, event) === WITHHOLD;
-    });
+    (turn &&
+      TURN_WATCHERS.some(
+        (watcher) => watcher[name]?.({ ...step, turn }, params as never, event) === WITHHOLD,
+      ));
   if (!withheld) toClient(step, event.message);
 }
 
@@ -117,7 +144,7 @@ function admitWaiting(step: Step): void {
     if (!isHandled(step, next)) toServer(step, next);
   }
   if (thread.closing || thread.pursuesGoal) releaseQueue(step);
-  else if (thread.waiting.length === 0 && !isBusy(thread)) startQueued(step);
+  else if (thread.waiting.length === 0 && !isBusy(thread) && !thread.compaction) startQueued(step);
 }
 
 // Codex has its own words for a request that is malformed.
@@ -134,4 +161,4 @@ const isBusy = ({ phase, unanswered }: ThreadState): boolean =>
   phase.name !== "passing" || unanswered.some(({ method }) => method === "thread/settings/update");
 
 const mustWait = (thread: ThreadState, request: Request): boolean =>
-  isBusy(thread) || mustWaitForTurn(thread, request);
+  isBusy(thread) || waitsForCompaction(thread, request) || mustWaitForTurn(thread, request);

@@ -2,7 +2,7 @@ import type { OpenResult } from "../../../codex/app-server/protocol.ts";
 import { newTurn } from "./running.ts";
 import type { ThreadState } from "./state.ts";
 
-type Known = Pick<ThreadState, "inUi" | "catalog" | "last" | "usual">;
+type Known = Pick<ThreadState, "inUi" | "catalog" | "history" | "usual" | "unlimited">;
 
 export function newThreadState(
   result: OpenResult,
@@ -15,6 +15,7 @@ export function newThreadState(
     id,
     run: { cwd: result.cwd, flags, provider: result.modelProvider, threadId: id, appServer: true },
     ephemeral: ephemeral === true,
+    transcript: result.thread.path ?? undefined,
     closing: false,
     keepsPair: false,
     phase: { name: "passing" },

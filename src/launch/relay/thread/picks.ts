@@ -79,7 +79,7 @@ export const SETTINGS_NOTIFICATIONS: NotificationHandlers<unknown> = {
   },
   // A resume repeats an old count.
   "thread/tokenUsage/updated"({ thread }, { tokenUsage }) {
-    if (!thread.turn) thread.last = { ...thread.last, tokens: tokenUsage.last.totalTokens };
+    if (!thread.turn) thread.history = { ...thread.history, tokens: tokenUsage.last.totalTokens };
   },
   "thread/goal/updated"({ thread }, { goal }) {
     thread.pursuesGoal = goal.status === "active";

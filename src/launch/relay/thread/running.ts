@@ -1,3 +1,4 @@
+import { historyAfter } from "../../../router/context/history.ts";
 import { UNROUTED } from "../../../turn/notice.ts";
 import { tellUser, toServer } from "./send.ts";
 import type {
@@ -73,7 +74,18 @@ export const watchProgress: TurnWatcher = {
   "thread/tokenUsage/updated"(step, { tokenUsage: { last } }, { at }) {
     // A compaction gives a count for which no request was made.
     const wasRequest = last.inputTokens > 0;
-    step.thread.last = { pair: step.turn.pair, tokens: last.totalTokens, at: wasRequest ? at : 0 };
+    const { thread, turn } = step;
+    const row = {
+      ...last,
+      cacheWriteTokens: last.cacheWriteInputTokens ?? 0,
+      pair: turn.pair,
+      turnId: turn.shownAs ?? turn.id,
+      at,
+    };
+    thread.history = historyAfter(
+      thread.history,
+      wasRequest ? row : { compactedTo: last.totalTokens, at },
+    );
     if (wasRequest) onAnswer(step);
   },
   "turn/completed"(step, { turn }) {

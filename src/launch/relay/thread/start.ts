@@ -40,9 +40,11 @@ export function startPrompt(
   request: Request<TurnParams>,
   queued?: Start["queued"],
 ): true {
-  const { planning, pursuesGoal, inUi } = step.thread;
+  const { planning, pursuesGoal, inUi, heldPlaceholder: held } = step.thread;
+  const placeholderTurn = held?.requestId === request.id ? held?.id : undefined;
+  step.thread.heldPlaceholder = undefined;
   const kind = planning ? "plan" : pursuesGoal ? "goal" : "prompt";
-  decide(step, { kind, request, queued }, promptOf(request.params));
+  decide(step, { kind, request, queued, placeholderTurn }, promptOf(request.params));
   if (inUi && !queued) step.actions.push({ type: "timeDecision", requestId: request.id });
   return true;
 }

@@ -1,6 +1,7 @@
 import type {
   ClientRequests,
   Message,
+  OpenParams,
   QueuedPrompt,
   ServerNotifications,
 } from "../../../codex/app-server/protocol.ts";
@@ -8,9 +9,9 @@ import type { CodexRun } from "../../../codex/run.ts";
 import type { Catalog } from "../../../domain/catalog.ts";
 import type { Pair } from "../../../domain/pairs.ts";
 import type { Fallbacks } from "../../../router/availability.ts";
+import type { ContextHistory } from "../../../router/context/history.ts";
 import type { ThreadFacts } from "../../../router/facts.ts";
 import type { Attempt, Recovery, Refusal } from "../../refusal.ts";
-import type { LastRequest } from "../../route-turn.ts";
 
 /** All that the relay knows of one of the user's threads. Only `advance` changes it. */
 export interface ThreadState {
@@ -50,7 +51,14 @@ export interface ThreadState {
   tier: string | undefined;
   planning: boolean;
   pursuesGoal: boolean;
-  last: LastRequest;
+  history: ContextHistory;
+  transcript: string | undefined;
+  /** Present from the end of a turn while a compaction is weighed, and while ours runs. */
+  compaction?: { requestId?: string } | undefined;
+  /** The early answer to a prompt that waits for that. */
+  heldPlaceholder?: { requestId: Message["id"]; id: string } | undefined;
+  /** Present while the thread has the backstop: how to open it again without. */
+  unlimited?: OpenParams | undefined;
   /** For the models' default efforts. */
   catalog: Catalog;
   /** Numbers the machine's own ids. */
@@ -64,7 +72,9 @@ export type Phase =
   | { name: "configuring"; start: Start; routing: Routing; requestId: string }
   | { name: "starting"; start: Start; routing: Routing; hasBegun: boolean }
   /** The client's turn has ended in Codex, and another is being started in its place. */
-  | { name: "restarting"; requestId: string; ended: RunningTurn; change: Restart };
+  | { name: "restarting"; requestId: string; ended: RunningTurn; change: Restart }
+  /** The thread is being loaded again, before such a restart. */
+  | { name: "reloading"; request: Request; ended: RunningTurn };
 
 /** A request that starts a turn, on its way to Codex. */
 export interface Start {
@@ -87,6 +97,8 @@ export interface RunningTurn extends Attempt {
   interrupted: boolean;
   failed: boolean;
   blockedGoal: boolean;
+  /** Codex is compacting the thread within this turn. */
+  compacting?: boolean;
   /** Its prompt hook may not have run yet. A failure is told then, unless the hook tells it. */
   awaitsHooks?: Pick<Routing, "failure"> | undefined;
   /** What the provider has refused in this turn, and is not paused yet. */
@@ -134,6 +146,7 @@ export type ThreadEvent =
   | { type: "reply"; message: Message }
   | { type: "notification"; message: Message; at: number }
   | { type: "decided"; routing: Routing }
+  | { type: "weighed"; pays: boolean }
   | { type: "held"; pair: Pair }
   /** Codex has opened the thread, perhaps again, on this pair. */
   | { type: "opened"; pair: Pair; picked: boolean }
@@ -153,6 +166,7 @@ export type ThreadAction =
   | { type: "hold"; pair: Pair }
   | { type: "tierChosen" }
   | { type: "commit"; turnId: string; hold: Pair | undefined }
+  | { type: "weighCompaction" }
   | { type: "dropDecision" }
   | { type: "continueTurn"; from: string; to: string; change: Restart; ran: boolean }
   | { type: "pause"; refusals: Refusal[] }

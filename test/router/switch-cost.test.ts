@@ -37,13 +37,16 @@ test.each([
   ["astra/xhigh", 215_000, MINUTE, "standard", STANDARD, undefined],
   ["astra/xhigh", 215_000, MINUTE, "economy", "luna/medium", undefined],
 ])("from %s at %d tokens, idle %d ms, %s runs on %s (%s)", (from, tokens, now, route, to, why) => {
-  const { pair, reasons } = priced(route, { history: historyOf(pairOf(from), tokens), now });
+  const { pair, reasons } = priced(route, {
+    history: historyOf(pairOf(from), tokens, { turns: [3, 4] }),
+    now,
+  });
   expect([pair, reasons[0]]).toEqual([pairOf(to), why]);
 });
 
 const SOL = pairOf("sol/medium");
 const LUNA = pairOf("luna/medium");
-const warmSol = historyOf(SOL, 60_000);
+const warmSol = historyOf(SOL, 60_000, { turns: [3, 4] });
 
 test("without the backstop, only Luna's own window bounds a trip", () => {
   const config = { context: { enabled: false } };

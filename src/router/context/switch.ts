@@ -21,6 +21,8 @@ const LIGHT_TURN = { mostRequests: 12, growth: 1_550, output: 350 };
 /** The chance that a turn is not the thread's last, and the usual time that it keeps a cache idle. */
 const GOES_ON = 0.8;
 const TURN_MS = 3 * 60_000;
+/** The cheaper model is also the weaker one, so a near tie stays. */
+const WORTH_IT = 0.85;
 
 /** Codex adds more text at a change of model on OpenAI's own service than on another provider. */
 export const switchTokensOn = (provider = "openai"): number =>
@@ -67,9 +69,9 @@ export function switchPays(facts: SwitchFacts): boolean {
   const going = work(there, tokens + switchTokens, warmTokens(history, cheaper.model, now));
   // Back here, the model reads anew all that it has not seen, and all that its cache has lost.
   const idleMs = now + turns * TURN_MS - (history.caches[pair.model]?.at ?? -Infinity);
-  const kept = Math.min(1, (survival(idleMs) / survival(TURN_MS)) * trustIn(history, true));
+  const kept = Math.min(1, survival(idleMs) * trustIn(history, true));
   const unseen = (1 - kept) * tokens + growth + 2 * switchTokens;
   const wayBack =
     unseen * (here.fresh - here.cached) + 2 * switchTokens * requestsAhead(history) * here.carried;
-  return going + (1 - (1 - GOES_ON) * turns) * wayBack < staying;
+  return going + (1 - (1 - GOES_ON) * turns) * wayBack < WORTH_IT * staying;
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import {
@@ -47,6 +47,13 @@ async function compact(client, thread) {
     (event) => event.method === "turn/completed" && !client.events.slice(0, before).includes(event),
   );
 }
+
+/** The store and the log. The start script beside them has to name the package's path. */
+const recordedBytes = ({ codexHome }) =>
+  readdirSync(join(codexHome, "tokenx"))
+    .filter((name) => /^(state\.db|tokenx\.log)/.test(name))
+    .map((name) => readFileSync(join(codexHome, "tokenx", name), "latin1"))
+    .join("\n");
 
 test("a blocker gets medium, then high, then nothing, also after resume and compaction", async () => {
   const { world, client, thread } = await onLuna();
@@ -107,7 +114,7 @@ test("evidence that grows or is abridged climbs one ladder, and evidence that co
   );
   expect(efforts(world)).toEqual(["medium", "high", "medium", "high"]);
   expect((await explain(world, thread)).match(/on blocker \d/g)).toHaveLength(2);
-  expect(world.stateBytes()).not.toMatch(/config\.json|[ab]\.ts|login test/);
+  expect(recordedBytes(world)).not.toMatch(/config\.json|[ab]\.ts|login test/);
 });
 
 test("consults on one blocker at once spend one rung", async () => {
@@ -124,7 +131,7 @@ test("consults on one blocker at once spend one rung", async () => {
 });
 
 test("a failed consult spends no rung, runs nothing, and says what to do next", async () => {
-  const { world, thread } = await onLuna({ "advisor.timeoutMs": 3000 }, { user: "gateway" });
+  const { world, thread } = await onLuna({}, { user: "gateway" });
   const ran = join(world.cwd, "ran");
   const failures = [
     [hang, "within 3000 ms"],
@@ -134,13 +141,15 @@ test("a failed consult spends no rung, runs nothing, and says what to do next", 
   ];
   for (const [reply, cause] of failures) {
     world.script.isolated = reply;
+    writeConfig(world, { advisor: { timeoutMs: reply === hang ? 3000 : 80_000 } });
     const [output] = await consults(world, thread, BLOCKER);
     expect(output).toMatch(new RegExp(`consult-failed.*${cause}.*Go on by yourself`, "s"));
     expect(output).not.toContain("SOLADVICE");
   }
   world.script.isolated = () => say("SOLADVICE");
   expect((await consults(world, thread, BLOCKER))[0]).toContain("consult-medium");
-  expect(efforts(world)).toEqual(Array(5).fill("medium"));
+  // The late call may have been stopped before its request.
+  expect(efforts(world).join()).toMatch(/^medium(,medium){3,4}$/);
   expect(existsSync(ran)).toBe(false);
   expect(await explain(world, thread)).toMatch(/timeout.*failed\).*empty.*tool_call/s);
 });
@@ -189,7 +198,7 @@ test("Sol sees only its instructions and the fields, and nothing of them is stor
   ]);
   await client.close();
 
-  expect(world.stateBytes()).not.toMatch(/quokka|soladvice|THOUGHT|\/var\/tmp/i);
+  expect(recordedBytes(world)).not.toMatch(/quokka|soladvice|THOUGHT|\/var\/tmp/i);
   const log = readFileSync(join(world.codexHome, "tokenx/tokenx.log"), "utf8");
   expect(log.match(/"event":"consult-medium","effort":"medium"/g)).toHaveLength(1);
   const { totals } = JSON.parse(succeeded(await world.tokenx(["report", "--json"])).stdout);

@@ -112,6 +112,7 @@ test("no Codex that TokenX starts for itself spends the refresh token", async ()
   fs.rmSync(join(world.codexHome, "models_cache.json"), { force: true });
   const [output] = await Promise.all([classify(world), world.tokenx(["doctor"])]);
   expect(output).toContain("repo_reader");
+  expect(world.account.refreshes).toEqual([]);
   world.script.isolated = () => ({ status: 401, body: "{}" });
   expect(await classify(world)).toContain("401");
   expect(world.account.refreshes).toEqual([]);
@@ -219,3 +220,21 @@ test("the global AGENTS.md is never sent, wherever the login is kept", async () 
   expect((await world.tokenx(["doctor"])).stdout).toContain("global AGENTS.md");
   expect(world.server.everything()).not.toContain("USERTEXT");
 });
+
+test("while Codex's daemon runs, each thread's calls go to that thread's provider", async () => {
+  const { world, b } = await twoProviders();
+  world.onDispose(async () => {
+    await world.codex(["app-server", "daemon", "stop"]);
+    // Its updater stays behind.
+    for (const { pid } of world.processes().filter(({ args }) => args.includes("daemon"))) {
+      process.kill(pid, "SIGKILL");
+    }
+  });
+  const classified = (server) => server.requests.some(({ text }) => text.includes("Classify"));
+  const plain = await openTerminal(world, [CODEX, TWO_AGENTS]);
+  await until(() => classified(world.server), plain.screen);
+  expect(world.processes().some(({ args }) => args.includes("--managed-daemon"))).toBe(true);
+  const other = await openTerminal(world, [CODEX, "-c", "model_provider=b", PROMPT]);
+  await until(() => classified(b), other.screen);
+  expect(world.server.everything()).not.toContain("QUOKKA");
+}, 180_000);

@@ -1,12 +1,8 @@
 import type { Command } from "commander";
 import { forgetSession } from "../store/lifetimes.ts";
+import { withRecoveredStore } from "../store/recovered.ts";
 import { examples } from "./help.ts";
-import {
-  resolveSession,
-  type SessionOption,
-  sessionOption,
-  withRecoveredStore,
-} from "./session.ts";
+import { resolveSession, type SessionOption, sessionOption } from "./session.ts";
 
 export function addCleanup(program: Command): void {
   program

@@ -7,8 +7,12 @@ export function addInstall(program: Command): void {
   program
     .command("install")
     .description("register TokenX's hooks, server and skills with Codex, and trust the hooks")
+    .option(
+      "--context-limit",
+      "also write context.limitTokens to config.toml, for plain Codex and the desktop app",
+    )
     .addHelpText("after", examples("tokenx install"))
-    .action(async () => (await setup()).install());
+    .action(async (flags: { contextLimit?: boolean }) => (await setup()).install(flags));
   program
     .command("uninstall")
     .description("remove TokenX from Codex's files")

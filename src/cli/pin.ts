@@ -5,14 +5,10 @@ import { TokenXError } from "../domain/errors.ts";
 import { formatPair } from "../domain/pairs.ts";
 import { resolveChoice } from "../router/choice.ts";
 import { changeChoices, clearChoices } from "../store/choices.ts";
+import { withRecoveredStore } from "../store/recovered.ts";
 import { openCommandContext } from "./context.ts";
 import { examples } from "./help.ts";
-import {
-  resolveSession,
-  type SessionOption,
-  sessionOption,
-  withRecoveredStore,
-} from "./session.ts";
+import { resolveSession, type SessionOption, sessionOption } from "./session.ts";
 
 export function addPin(program: Command): void {
   program

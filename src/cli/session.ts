@@ -1,7 +1,8 @@
 import { InvalidArgumentError, Option } from "commander";
 import { completeThreadId, isPartOfId, latestThreadIn } from "../codex/transcript/thread-id.ts";
-import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
-import { existingStore, openStore, type Store } from "../store/store.ts";
+import { TokenXError } from "../domain/errors.ts";
+import { withRecoveredStore } from "../store/recovered.ts";
+import { existingStore } from "../store/store.ts";
 import { latestTurns } from "../store/turns.ts";
 
 export interface SessionOption {
@@ -22,17 +23,6 @@ export function resolveSession({ session }: SessionOption): string {
   const id = session ?? latestThreadIn(process.cwd());
   if (id) return id;
   throw new TokenXError("no_thread", "Codex has no thread in this folder. Pass --session ID.");
-}
-
-/** A command goes on in the new store after a corrupt one is set aside. */
-export function withRecoveredStore<T>(work: (store: Store) => T): T {
-  try {
-    return work(openStore());
-  } catch (error) {
-    if (errorCode(error) !== "store_reset") throw error;
-    console.error(`tokenx: ${errorMessage(error)}`);
-    return work(openStore());
-  }
 }
 
 // An id that a caller of `tokenx hook` made up, such as "42", can look like a part of another.

@@ -80,3 +80,6 @@ export interface HookListing {
   server?: string;
   [other: string]: unknown;
 }
+
+/** The size at which Codex compacts a thread by itself. */
+export const LIMIT_KEY = "model_auto_compact_token_limit";

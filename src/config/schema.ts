@@ -34,7 +34,7 @@ export const configSchema = z.strictObject({
   decisionMaxAgeMs: whole(1, 86_400_000, 3_600_000),
   routes: section({
     economy: route(KNOWN_SLUGS.luna, "medium"),
-    standard: route(KNOWN_SLUGS.sol, "low"),
+    standard: route(KNOWN_SLUGS.sol, "medium"),
     deep: route(KNOWN_SLUGS.sol, "xhigh"),
   }),
   routing: section({

@@ -9,6 +9,7 @@ import { linkTarget, readTextFile, replaceFile } from "../system/files.ts";
 import { valueAt } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
 import { codexHome, statePath } from "../system/paths.ts";
+import { limitReceiptPath, removeContextLimit } from "./context-limit.ts";
 import { isOwnHook, ownHooks, SERVER_NAME, serverSettings } from "./definitions.ts";
 import {
   containersOf,
@@ -35,7 +36,7 @@ import { hookProblems, listOwnHooks, trustMoves } from "./trust.ts";
 /** Changes to Codex's files are made by one process at a time, and whole or not at all. */
 export const changeCodexFiles = <T>(work: () => Promise<T>): Promise<T> =>
   withLock(statePath("install"), () =>
-    withRollback([...codexFiles(), receiptPath(), startScriptPath()], work),
+    withRollback([...codexFiles(), receiptPath(), limitReceiptPath(), startScriptPath()], work),
   );
 
 /** Registers the hooks, the server and the skills, and trusts exactly those hooks. */
@@ -70,6 +71,7 @@ export async function unregister(server: AppServer): Promise<void> {
   const text = readHooksText();
   await rewriteHooks(server, text, withoutOwnHooks(text, wasThere ?? []));
   await writeUserSettings(server, [[["mcp_servers", SERVER_NAME], null]]);
+  await removeContextLimit(server);
   for (const table of TABLES.filter((path) => !wasThere?.includes(header(path)))) {
     const value = valueAt(await readUserSettings(server), table);
     if (JSON.stringify(value) === "{}") await writeUserSettings(server, [[table, null]]);

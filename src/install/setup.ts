@@ -1,8 +1,10 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
-import { withRecoveredStore } from "../cli/session.ts";
 import { withAppServer } from "../codex/app-server/process.ts";
 import { answersFolder } from "../codex/binary.ts";
 import { refreshCatalog } from "../codex/catalog.ts";
+import { askCodexConfig } from "../codex/config.ts";
+import { digestConfig } from "../codex/config-digest.ts";
+import { configuredPair } from "../codex/configured.ts";
 import {
   editConfigFile,
   replaceConfigFile,
@@ -12,29 +14,37 @@ import {
 import { loadConfig } from "../config/load.ts";
 import { configuredPairs, defaultFamily, defaultSlug, newestLike } from "../config/models.ts";
 import { routePair } from "../config/schema.ts";
-import { type Catalog, findModel, newestOfFamily } from "../domain/catalog.ts";
+import { type Catalog, completePair, findModel, newestOfFamily } from "../domain/catalog.ts";
 import { errorCode } from "../domain/errors.ts";
 import { FAMILIES, formatPair } from "../domain/pairs.ts";
 import { ROUTES } from "../domain/routes.ts";
 import { requireIntact } from "../store/health.ts";
 import { forgetLiveState } from "../store/lifetimes.ts";
+import { withRecoveredStore } from "../store/recovered.ts";
 import { makePrivateDirectory, replaceFile } from "../system/files.ts";
 import { codexHome, packagePath, statePath } from "../system/paths.ts";
+import { writeContextLimit } from "./context-limit.ts";
 import { rememberTrust } from "./mend.ts";
+import { describeOwnPair, withOwnPair } from "./own-pair.ts";
 import { changeCodexFiles, register, unregister } from "./register.ts";
 
-export async function install(): Promise<void> {
-  loadConfig();
+export async function install({ contextLimit = false } = {}): Promise<void> {
+  const { limitTokens } = loadConfig().context;
   makePrivateDirectory(codexHome());
   rmSync(answersFolder(), { recursive: true, force: true });
   const { catalog } = await refreshCatalog();
   withRecoveredStore(requireIntact);
-  await editConfigFile((file) => withDefaultSlugs(file, catalog));
   replaceFile(statePath(SCHEMA_FILE), readFileSync(packagePath("dist", SCHEMA_FILE)));
-  const hooks = await withAppServer(async (server) => {
-    const count = await changeCodexFiles(() => register(server));
+  const { hooks, own, limit } = await withAppServer(async (server) => {
+    const settings = digestConfig(await askCodexConfig(server.request, codexHome()), codexHome());
+    const own = completePair(configuredPair(settings, catalog), catalog);
+    await editConfigFile((file) => withDefaultSlugs(withOwnPair(file, own, catalog), catalog));
+    const done = await changeCodexFiles(async () => ({
+      hooks: await register(server),
+      limit: contextLimit && (await writeContextLimit(server, limitTokens)),
+    }));
     await rememberTrust(server);
-    return count;
+    return { ...done, own };
   });
   // Otherwise the edit of config.toml would make the first thread ask again.
   await refreshCatalog();
@@ -42,6 +52,8 @@ export async function install(): Promise<void> {
   for (const route of ROUTES) {
     console.log(`  ${route.padEnd(9)} ${formatPair(routePair(loadConfig(), route))}`);
   }
+  const ownPair = describeOwnPair(own, routePair(loadConfig(), "standard"), catalog);
+  for (const line of [ownPair, limit]) if (line) console.log(line);
   nameStandIns(catalog);
   offerNewerModels(catalog);
   console.log("Start Codex with `tokenx codex`, so that each turn runs on its route.");

@@ -5,8 +5,6 @@ import { readPauses } from "../store/pauses.ts";
 import type { RoutingContext } from "../turn/context.ts";
 import type { Refusal } from "./refusal.ts";
 
-export const LIMIT_KEY = "model_auto_compact_token_limit";
-
 export const COMPACTION_REFUSED: Refusal = { kind: "compaction", target: "" };
 
 export const LIMIT_LIFTED =

@@ -51,7 +51,7 @@ test("a child runs at the lowest of its role's route, its configured route and i
   const reply = planOf(["file_editor/REACT", "repo_reviewer"]);
   const config = { roles: { repo_reviewer: { route: "standard" } } };
   expect(pairsOf(decideWith(prompt, reply))).toEqual(["luna/medium", "sol/xhigh"]);
-  expect(pairsOf(decideWith(prompt, reply, { config }))).toEqual(["luna/medium", "sol/low"]);
+  expect(pairsOf(decideWith(prompt, reply, { config }))).toEqual(["luna/medium", "sol/medium"]);
   expect(pairsOf(decideWith(prompt.replace("deep", "economy"), reply))).toEqual([
     "luna/medium",
     "luna/medium",

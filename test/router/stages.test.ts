@@ -23,10 +23,10 @@ test.each([
   [`Use Luna/ultra. ${RACE}`, "deep gpt-6.2-sol/xhigh floor"],
   [`Use only Luna/low; do not switch models. ${RACE}`, "economy gpt-6-luna/low pin"],
   ["Use Terra for the parser", "standard gpt-6.1-terra/medium control"],
-  ["", "standard gpt-6.2-sol/low scorer"],
-  ["Gië Nôrü-Viçmônî", "standard gpt-6.2-sol/low scorer"],
-  ["Году Гадузо", "standard gpt-6.2-sol/low scorer"],
-  ["continue", "standard gpt-6.2-sol/low followup"],
+  ["", "standard gpt-6.2-sol/medium scorer"],
+  ["Gië Nôrü-Viçmônî", "standard gpt-6.2-sol/medium scorer"],
+  ["Году Гадузо", "standard gpt-6.2-sol/medium scorer"],
+  ["continue", "standard gpt-6.2-sol/medium followup"],
 ])("%j is %s", (prompt, expected) => {
   expect(summary(decide(prompt))).toBe(expected);
 });
@@ -62,7 +62,7 @@ test("a follow-up does not keep a pair that a user's rule forbids", () => {
   const config = { routing: { rules: { standard: { phrases: ["continue"] } } } };
   const current = { model: "gpt-6-luna", effort: "low" };
   expect(summary(decide("continue", { config, current }))).toBe(
-    "standard gpt-6.2-sol/low followup",
+    "standard gpt-6.2-sol/medium followup",
   );
 });
 

@@ -6,8 +6,8 @@ import {
   respell,
   spell,
 } from "../../codex/command-line.ts";
+import { LIMIT_KEY } from "../../codex/config-types.ts";
 import type { Pair } from "../../domain/pairs.ts";
-import { LIMIT_KEY } from "../backstop.ts";
 import { type ExecInput, promptSent } from "./input.ts";
 import { EFFORT_KEY, pairFlags } from "./settings.ts";
 

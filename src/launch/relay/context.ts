@@ -1,9 +1,10 @@
 import type { OpenParams, WireThread } from "../../codex/app-server/protocol.ts";
+import { LIMIT_KEY } from "../../codex/config-types.ts";
+import { configuredPair } from "../../codex/configured.ts";
 import { compactionPays } from "../../router/context/compaction.ts";
 import { forModel, openContext } from "../../turn/context.ts";
 import { composeHandBack } from "../../turn/hand-back.ts";
-import { backstopOf, LIMIT_KEY, mayCompact } from "../backstop.ts";
-import { configuredPair } from "../configured.ts";
+import { backstopOf, mayCompact } from "../backstop.ts";
 import { askSettings } from "./routing.ts";
 import type { Session } from "./session.ts";
 import type { ThreadState } from "./thread/state.ts";

@@ -6,6 +6,7 @@ import {
   UI_CLIENT,
 } from "../../codex/app-server/protocol.ts";
 import { readSnapshot } from "../../codex/catalog-snapshot.ts";
+import { configuredPair } from "../../codex/configured.ts";
 import { isAccountKey } from "../../codex/run.ts";
 import { routePair } from "../../config/schema.ts";
 import { completePair } from "../../domain/catalog.ts";
@@ -20,7 +21,6 @@ import { existingStore, openStore } from "../../store/store.ts";
 import { latestTurns } from "../../store/turns.ts";
 import { forModel, openContext } from "../../turn/context.ts";
 import { readGauges } from "../../usage/read-gauges.ts";
-import { configuredPair } from "../configured.ts";
 import { holdPair } from "./holds.ts";
 import { askSettings } from "./routing.ts";
 import { runThread } from "./runner.ts";

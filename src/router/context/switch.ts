@@ -22,7 +22,7 @@ const LIGHT_TURN = { mostRequests: 12, growth: 1_550, output: 350 };
 const GOES_ON = 0.8;
 const TURN_MS = 3 * 60_000;
 /** The cheaper model is also the weaker one, so a near tie stays. */
-const WORTH_IT = 0.85;
+const MARGIN = 0.2;
 
 /** Codex adds more text at a change of model on OpenAI's own service than on another provider. */
 export const switchTokensOn = (provider = "openai"): number =>
@@ -73,5 +73,6 @@ export function switchPays(facts: SwitchFacts): boolean {
   const unseen = (1 - kept) * tokens + growth + 2 * switchTokens;
   const wayBack =
     unseen * (here.fresh - here.cached) + 2 * switchTokens * requestsAhead(history) * here.carried;
-  return going + (1 - (1 - GOES_ON) * turns) * wayBack < WORTH_IT * staying;
+  const returns = 1 - (1 - GOES_ON) * turns;
+  return staying - going - returns * wayBack > MARGIN * work(here, tokens, tokens);
 }

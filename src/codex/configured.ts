@@ -1,7 +1,7 @@
-import type { CodexSettings } from "../codex/config.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import type { ModelChoice, Pair } from "../domain/pairs.ts";
 import type { ThreadFacts } from "../router/facts.ts";
+import type { CodexSettings } from "./config.ts";
 
 /** The pair of a new thread for which nobody names one. Codex lists its default model first. */
 export const configuredPair = ({ pair }: CodexSettings, catalog: Catalog): Pair => ({

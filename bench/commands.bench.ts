@@ -20,7 +20,12 @@ const batch = Array.from({ length: 10_000 }, (_, id) =>
 const CASES = {
   "hook: SessionStart": lifecycle("SessionStart", { source: "startup" }),
   "hook: prompt (not installed this way)": hook(promptEvent(SMALL_PROMPTS[1]), "{"),
-  "hook: spawn, allowed": hook(spawnEvent("helper"), '"allow"'),
+  "hook: spawn, allowed": hook(
+    spawnEvent("helper", {
+      tool_input: { task_name: "helper", message: "Go.", model: "gpt-6.3-astra" },
+    }),
+    '"allow"',
+  ),
   "hook: spawn, denied": hook(spawnEvent("helper"), '"deny"'),
   "hook: SubagentStart": lifecycle("SubagentStart", { agent_id: "a" }),
   "hook: SubagentStop": lifecycle("SubagentStop", { agent_id: "a" }),

@@ -1,6 +1,6 @@
 import type { Catalog } from "../domain/catalog.ts";
+import type { TurnKind } from "../domain/decision.ts";
 import type { ModelChoice, Pair } from "../domain/pairs.ts";
-import type { ThreadFacts } from "../router/facts.ts";
 import type { CodexSettings } from "./config.ts";
 
 /** The pair of a new thread for which nobody names one. Codex lists its default model first. */
@@ -12,7 +12,7 @@ export const configuredPair = ({ pair }: CodexSettings, catalog: Catalog): Pair 
 /** What the user's Codex config sets for this kind of work. */
 export const setForKind = (
   { reviewModel, planEffort }: CodexSettings,
-  kind: ThreadFacts["kind"],
+  kind: TurnKind,
 ): Partial<ModelChoice> => ({
   model: kind === "review" ? reviewModel : undefined,
   effort: kind === "plan" ? planEffort : undefined,

@@ -1,10 +1,10 @@
 export type Setting = string | number | boolean | Setting[] | { [key: string]: Setting };
 
 /** Keys are dotted paths. A name that may itself hold a dot belongs in a table value. */
-export type Settings = Record<string, Setting>;
+export type SettingFlags = Record<string, Setting>;
 
 /** Codex's arguments. Every process on the machine can read them, so they never hold a secret. */
-export const settingsArgs = (settings: Settings): string[] =>
+export const settingsArgs = (settings: SettingFlags): string[] =>
   Object.entries(settings).flatMap(([key, value]) =>
     // `-c` refuses some features that `--disable` takes.
     key.startsWith("features.") && value === false

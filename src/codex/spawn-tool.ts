@@ -32,21 +32,15 @@ export const firstLine = (text: string): string =>
 /** Only the task survives: the pair is set, and history and every other override are dropped. */
 export function routedSpawn(args: Arguments, pair: Pair): Arguments {
   const { task_name, message, items } = args;
-  if (!readSpawn(args).isV1) return withPair({ task_name, message, fork_turns: "none" }, pair);
-  return withPair(message ? { message } : { items }, pair);
+  if (!readSpawn(args).isV1) return spawnOnPair({ task_name, message, fork_turns: "none" }, pair);
+  return spawnOnPair(message ? { message } : { items }, pair);
 }
 
-export const withPair = (args: Arguments, { model, effort }: Pair): Arguments => ({
+export const spawnOnPair = (args: Arguments, { model, effort }: Pair): Arguments => ({
   ...args,
   model,
   reasoning_effort: effort,
 });
-
-/** An agent id is a version 7 UUID, which starts with the millisecond in which it was made. */
-export function timeInId(agentId: string): number | undefined {
-  const [, high, low] = /^([\da-f]{8})-([\da-f]{4})-7/.exec(agentId) ?? [];
-  return high ? Number.parseInt(high + low, 16) : undefined;
-}
 
 /** An agent id, or a task name without its `/root/` path. */
 export const targetOf = ({ target, id }: Arguments): string =>

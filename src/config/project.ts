@@ -9,7 +9,7 @@ import { type Config, configSchema } from "./schema.ts";
 export const PROJECT_FILE = "tokenx.json";
 
 /** None of these can say where a key or code is sent, or give an agent more rights. */
-const PROJECT_KEYS = ["routes", "routing"];
+const PROJECT_KEYS = ["routes", "routing", "context"];
 
 /** A project's `.codex/tokenx.json`, if it has one, over the config. The caller checks its trust. */
 export function withProjectFile(config: Config, path: string): Config {
@@ -22,7 +22,7 @@ export function withProjectFile(config: Config, path: string): Config {
       (key) => ![...PROJECT_KEYS, "$schema", "version"].includes(key),
     );
     if (others.length > 0) {
-      const allowed = PROJECT_KEYS.join(" and ");
+      const allowed = PROJECT_KEYS.join(", ");
       throw new Error(`${path} sets ${others.join(", ")}, but a project may set only ${allowed}.`);
     }
     return validate(path, configSchema, mergeTables(config, layer));

@@ -15,6 +15,8 @@ export type Method =
   | "scorer"
   | "classifier";
 
+export type TurnKind = "prompt" | "plan" | "goal" | "review";
+
 /** Why a turn may have no child and no worker at all. */
 export type DelegationBan = "pinned" | "no_agents" | "agents_contradictory" | "sensitive";
 

@@ -7,7 +7,7 @@ import {
   readSpawn,
   routedSpawn,
   type Spawn,
-  withPair,
+  spawnOnPair,
 } from "../codex/spawn-tool.ts";
 import type { Child } from "../domain/decision.ts";
 import type { Pair } from "../domain/pairs.ts";
@@ -35,7 +35,7 @@ export async function onSpawn(
   const lowered = hasOwnRole(call, spawn)
     ? undefined
     : await holdToCeiling(call, spawn, child.pair);
-  return { input: lowered && withPair(args, lowered) };
+  return { input: lowered && spawnOnPair(args, lowered) };
 }
 
 /** The thread is not guarded, but its child may run on a catalog model, and would be read-only. */

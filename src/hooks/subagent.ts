@@ -4,7 +4,8 @@ import { contractOf, matchClaim, STRAY_CONTRACT } from "../agents/binding.ts";
 import { newChild } from "../agents/guard.ts";
 import { READ_ONLY } from "../agents/scope.ts";
 import type { HookEvent, HookResult } from "../codex/hook-wire.ts";
-import { firstLine, targetOf, timeInId } from "../codex/spawn-tool.ts";
+import { firstLine, targetOf } from "../codex/spawn-tool.ts";
+import { timeInId } from "../codex/transcript/files.ts";
 import { readThreadMeta } from "../codex/transcript/meta.ts";
 import type { Child } from "../domain/decision.ts";
 import { markChild } from "../store/child-marks.ts";
@@ -34,7 +35,11 @@ export async function onSubagentStart(context: Context, event: HookEvent): Promi
     const names = name ? [name, ownName(store, name)] : [];
     const claim =
       childOfAgent(store, sessionId, agentId) ??
-      matchClaim(readChildren(store, sessionId), { names, model, createdAt: timeInId(agentId) });
+      matchClaim(readChildren(store, sessionId), {
+        names,
+        model,
+        createdAt: timeInId(agentId) || undefined,
+      });
     const stray = newChild(event.turn_id, {
       ...READ_ONLY,
       name: STRAY + store.key(agentId),

@@ -39,8 +39,10 @@ async function run(launcher: Launcher, args: string[]): Promise<Ending> {
     const { runInteractive } = await import("./ui/run.ts");
     return unless(unsupportedInUi(line), runInteractive);
   }
-  const { runExec } = await import("./exec/run.ts");
-  return unless(unsupportedInExec(line), () => runExec(command === "review" ? asExec(line) : line));
+  const { launchExec } = await import("./exec/run.ts");
+  return unless(unsupportedInExec(line), () =>
+    launchExec(command === "review" ? asExec(line) : line),
+  );
 }
 
 /** `codex review` is `codex exec review` with fewer flags. */

@@ -9,7 +9,7 @@ import { log } from "../system/log.ts";
 import { callTool, listTools } from "./tools.ts";
 
 /** The resident server. Codex never restarts it, so nothing but the end of its input may stop it. */
-export async function serve(): Promise<void> {
+export async function runServer(): Promise<void> {
   const survive = (error: unknown): void => void log("server-error", { code: errorCode(error) });
   process.on("uncaughtException", survive);
 

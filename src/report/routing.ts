@@ -3,7 +3,7 @@ import { formatPair, type ModelChoice } from "../domain/pairs.ts";
 import { entryOf } from "./groups.ts";
 import type { ThreadLedger } from "./ledger.ts";
 import type { JoinedTurn } from "./turns.ts";
-import type { Routing } from "./types.ts";
+import type { RoutingSummary } from "./types.ts";
 
 /** A transcript names no effort where the model's default was used. */
 export const withEffort = ({ model, effort }: ModelChoice, catalog: Catalog): ModelChoice => ({
@@ -21,7 +21,7 @@ export function isMismatch({ decision, ran }: JoinedTurn, catalog: Catalog): boo
 export class RoutingCount {
   private turns = 0;
   private decidedTurns = 0;
-  private readonly mismatches = new Map<string, Routing["mismatches"][number]>();
+  private readonly mismatches = new Map<string, RoutingSummary["mismatches"][number]>();
   private readonly denials = new Map<string, number>();
 
   constructor(private readonly catalog: Catalog) {}
@@ -44,7 +44,7 @@ export class RoutingCount {
     }
   }
 
-  result(): Routing {
+  result(): RoutingSummary {
     const mismatches = [...this.mismatches.values()].sort((a, b) => b.turns - a.turns);
     return {
       turns: this.turns,

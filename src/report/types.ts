@@ -13,7 +13,7 @@ export interface UsageReport {
   switches: { count: number; costUsd: number };
   /** TokenX's own calls, which the totals include. */
   overhead: Spend;
-  routing: Routing;
+  routing: RoutingSummary;
   byDay: (Spend & { day: string; costUsdByModel: Record<string, number> })[];
   byModel: (Spend & { model: string })[];
   byRoute: (Spend & { route: string })[];
@@ -69,7 +69,7 @@ export interface Replayed {
   estimatedUsd: number;
 }
 
-export interface Routing {
+export interface RoutingSummary {
   turns: number;
   decidedTurns: number;
   mismatchedTurns: number;

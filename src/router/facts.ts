@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
-import type { Choices, Decision, Pause, TurnRecord } from "../domain/decision.ts";
+import type { Choices, Decision, Pause, TurnKind, TurnRecord } from "../domain/decision.ts";
 import type { ModelChoice, Pair } from "../domain/pairs.ts";
 import type { ContextHistory } from "./context/history.ts";
 import { switchTokensOn } from "./context/switch.ts";
@@ -25,7 +25,7 @@ export interface Facts extends ThreadFacts {
 
 /** What only the door that the prompt came through can know. */
 export interface ThreadFacts {
-  kind: "prompt" | "plan" | "goal" | "review";
+  kind: TurnKind;
   /** The pair that the thread is on. */
   current?: Pair | undefined;
   /** The pair that Codex would use without TokenX, where that is not `current`. */

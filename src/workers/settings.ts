@@ -1,5 +1,5 @@
 import { bareSettings, featuresOff } from "../codex/exec/bare-settings.ts";
-import type { Settings } from "../codex/settings-args.ts";
+import type { SettingFlags } from "../codex/settings-args.ts";
 import type { Pair } from "../domain/pairs.ts";
 import { KEY_VARIABLE } from "./key.ts";
 import type { CompanyPolicy } from "./policy/policy.ts";
@@ -10,7 +10,11 @@ export const WORKER_ID = "tokenx_worker";
 const FEATURES_OFF =
   "sleep_tool view_image model_catalog_lookup incremental_tools unbounded_connection_retries";
 
-export const workerSettings = (baseUrl: string, pair: Pair, policy: CompanyPolicy): Settings => ({
+export const workerSettings = (
+  baseUrl: string,
+  pair: Pair,
+  policy: CompanyPolicy,
+): SettingFlags => ({
   ...bareSettings(
     policy.machineLayers.map(({ config }) => ({ mcp_servers: config.mcp_servers ?? {} })),
   ),

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { newChild } from "../../src/agents/guard.ts";
 import { parseHookEvent } from "../../src/codex/hook-wire.ts";
-import { saveConfigFile } from "../../src/config/edit.ts";
+import { replaceConfigFile } from "../../src/config/edit.ts";
 import { onGuardedTool } from "../../src/hooks/guard.ts";
 import { onPrompt } from "../../src/hooks/prompt.ts";
 import { onSubagentStart, onSubagentStop } from "../../src/hooks/subagent.ts";
@@ -60,7 +60,7 @@ test("a name is good only in its own thread, and only until the decision's age l
 });
 
 test("a user's own agent starts however long the turn has run, and keeps its name to itself", async () => {
-  saveConfigFile({ dispatch: { unplanned: "route" } });
+  await replaceConfigFile({ dispatch: { unplanned: "route" } });
   planTwo("s");
   vi.setSystemTime(Date.now() + 3_601_000);
   const [first, second] = [await spawn("s", "helper"), await spawn("s", "helper")];
@@ -87,7 +87,7 @@ test("a child that matches no claim is told that it is read-only", async () => {
 });
 
 test("no order of events starts more children than the cap, or a name twice", async () => {
-  saveConfigFile({
+  await replaceConfigFile({
     dispatch: { unplanned: "route" },
     routing: { smartClassifier: { enabled: false } },
   });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseHookEvent } from "../../src/codex/hook-wire.ts";
-import { saveConfigFile } from "../../src/config/edit.ts";
+import { replaceConfigFile } from "../../src/config/edit.ts";
 import { onGuardedTool } from "../../src/hooks/guard.ts";
 import { onPrompt } from "../../src/hooks/prompt.ts";
 import { statePath } from "../../src/system/paths.ts";
@@ -12,7 +12,7 @@ const MARK = "zebracorn";
 
 test("no prompt text reaches the disk, wherever it stands in a prompt or a spawn", async () => {
   const routing = { smartClassifier: { enabled: false } };
-  saveConfigFile({ dispatch: { unplanned: "route" }, routing });
+  await replaceConfigFile({ dispatch: { unplanned: "route" }, routing });
   const clause = fc.constantFrom(
     `Keep using gpt-9-${MARK}/high for this thread.`,
     `Use Sol/${MARK}.`,

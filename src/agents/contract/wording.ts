@@ -24,12 +24,12 @@ export const INVARIANTS =
   "Act once the evidence suffices, do not revisit what you ruled out, and never end on analysis alone. " +
   "If you cannot go on, answer BLOCKED with the obstacle, why it blocks, and the least that would clear it.";
 
-export interface Method {
+export interface PolicyMethod {
   method: string;
   stop: string;
 }
 
-export const POLICY_TEXT: Record<Policy, Method> = {
+export const POLICY_TEXT: Record<Policy, PolicyMethod> = {
   FAST: {
     method: "Look at as little as will answer.",
     stop: "Stop as soon as you can answer.",
@@ -51,7 +51,7 @@ export const POLICY_TEXT: Record<Policy, Method> = {
 };
 
 /** These replace a policy's text where the matrix allows only part of it. */
-export const PARTIAL_TEXT: Record<"proposal" | "exploration", Method> = {
+export const PARTIAL_TEXT: Record<"proposal" | "exploration", PolicyMethod> = {
   proposal: {
     method:
       "Propose, as a diff, the least change that meets the acceptance criteria. Apply nothing. Say how each criterion is met and who checks it.",

@@ -12,7 +12,7 @@ export const isExact = (arg: string): boolean => !/\p{Co}/u.test(arg);
 export const mayBeOption = (arg: string): boolean => arg === ANY_WORD || arg === ANY_WORDS;
 
 /** Judges a program's arguments, and calls `refuse` if it may do more than read. */
-export type Check = (args: string[], program: string) => void;
+export type ArgumentCheck = (args: string[], program: string) => void;
 
 export class ShellRefusal extends Error {}
 
@@ -27,7 +27,7 @@ export const words = (text: string): string[] => text.split(/\s+/).filter(Boolea
 
 /** Refuses short options by letter, and long ones by any abbreviation. */
 export const without =
-  (letters: string, longOptions: string): Check =>
+  (letters: string, longOptions: string): ArgumentCheck =>
   (args, program) => {
     requireVisibleOptions(args, program);
     const found = args.find((arg) => {

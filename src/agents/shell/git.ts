@@ -1,7 +1,7 @@
 import {
   ANY_WORD,
   ANY_WORDS,
-  type Check,
+  type ArgumentCheck,
   OPERANDS,
   refuse,
   requireVisibleOptions,
@@ -10,7 +10,7 @@ import {
   words,
 } from "./arguments.ts";
 
-export const checkGit: Check = (args, program) => {
+export const checkGit: ArgumentCheck = (args, program) => {
   const [first = "", value = "", ...others] = args;
   const rest = args.slice(1);
   if (/^(--no-pager|-P|--no-optional-locks|--literal-pathspecs)$/.test(first)) {
@@ -30,7 +30,7 @@ export const checkGit: Check = (args, program) => {
   if (!onlyLists(rest)) refuse(`${name} with these arguments is not known only to read`);
 };
 
-export const checkGh: Check = (args) => {
+export const checkGh: ArgumentCheck = (args) => {
   const name = `gh ${shown(args.slice(0, 2).join(" "))}`;
   if (args[0] === "api") {
     const explicitGet = (arg: string, index: number): boolean =>

@@ -1,7 +1,7 @@
 import {
   ANY_WORD,
   ANY_WORDS,
-  type Check,
+  type ArgumentCheck,
   isExact,
   mayBeOption,
   OPERAND,
@@ -49,14 +49,14 @@ const TOOLCHAINS = new Set(
 
 /** Allows only arguments that, joined by spaces, have this form. */
 const only =
-  (form: RegExp, what: string): Check =>
+  (form: RegExp, what: string): ArgumentCheck =>
   (args, program) => {
     if (!form.test(args.join(" "))) refuse(`${program} is known only to read ${what}`);
   };
 
 /** A second operand is an output file. */
 const oneOperand =
-  (option: RegExp, takesValue: RegExp): Check =>
+  (option: RegExp, takesValue: RegExp): ArgumentCheck =>
   (args, program) => {
     let index = 0;
     while (option.test(args[index] ?? "")) index += takesValue.test(args[index] ?? "") ? 2 : 1;
@@ -66,7 +66,7 @@ const oneOperand =
   };
 
 // `-v` evaluates a subscript, and so the commands in it.
-const checkTest: Check = (args, program) => {
+const checkTest: ArgumentCheck = (args, program) => {
   for (const [index, arg] of args.entries()) {
     const isOperand = /^(!?=|==|-(eq|ne|[lg][te]|[no]t))?$|^]$/.test(args[index + 1] ?? "");
     if (arg === "-v" || arg === "-R") refuse(`${program} ${arg} can run a command in a subscript`);
@@ -77,7 +77,7 @@ const checkTest: Check = (args, program) => {
 };
 
 // zsh evaluates the argument of a numeric format, and `%n` sets a variable.
-const checkPrintf: Check = (args) => {
+const checkPrintf: ArgumentCheck = (args) => {
   const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
   const others = format.replace(/%%|%-?\d*(\.\d+)?[sbq]/g, "");
   const onlyNumbers = values.every((value) => /^[\d.]+$/.test(value)) && !/%[^a-z]*n/.test(others);
@@ -86,7 +86,7 @@ const checkPrintf: Check = (args) => {
   }
 };
 
-const checkDate: Check = (args, program) => {
+const checkDate: ArgumentCheck = (args, program) => {
   without("", "set")(args, program);
   const rest = args.filter((_, index) => !/^(-d|-r|--date)$/.test(args[index - 1] ?? ""));
   if (!rest.every((arg) => /^(\+|--|-[uR]$|-[Iv]|-[dr]$)/.test(arg))) {
@@ -94,7 +94,7 @@ const checkDate: Check = (args, program) => {
   }
 };
 
-const CHECKS = new Map<string, Check>([
+const CHECKS = new Map<string, ArgumentCheck>([
   ["[", checkTest],
   ["awk", checkAwk],
   ["base64", without("o", "output")],

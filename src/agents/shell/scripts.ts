@@ -1,6 +1,13 @@
-import { type Check, isExact, OPERAND, refuse, requireVisibleOptions, shown } from "./arguments.ts";
+import {
+  type ArgumentCheck,
+  isExact,
+  OPERAND,
+  refuse,
+  requireVisibleOptions,
+  shown,
+} from "./arguments.ts";
 
-export const checkSed: Check = (args, program) => {
+export const checkSed: ArgumentCheck = (args, program) => {
   requireVisibleOptions(args, program);
   const scripts: string[] = [];
   let first: string | undefined;
@@ -22,7 +29,7 @@ export const checkSed: Check = (args, program) => {
   }
 };
 
-export const checkAwk: Check = (args, program) => {
+export const checkAwk: ArgumentCheck = (args, program) => {
   let index = 0;
   for (; /^-[Fv]/.test(args[index] ?? ""); index++) if (args[index]?.length === 2) index++;
   const [script = "", ...operands] = args.slice(index);

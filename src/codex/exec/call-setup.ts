@@ -3,7 +3,7 @@ import type { Store } from "../../store/store.ts";
 import { flagsNamed, readCommandLine, spell } from "../command-line.ts";
 import { readCodexConfig } from "../config.ts";
 import { type CodexRun, resolveRun } from "../run.ts";
-import type { Settings } from "../settings-args.ts";
+import type { SettingFlags } from "../settings-args.ts";
 import { bareSettings } from "./bare-settings.ts";
 import { requireMovableLogin } from "./call-home.ts";
 import { overruledSetting } from "./company-overrides.ts";
@@ -20,7 +20,7 @@ export interface CallOrigin {
 export interface CallSetup {
   binary: string;
   args: string[];
-  settings: Settings;
+  settings: SettingFlags;
   env: NodeJS.ProcessEnv;
 }
 
@@ -57,7 +57,7 @@ export async function setUpCall(
 
 // Dotted keys, since a table would replace what the run's own `-c` says of this provider.
 // A built-in provider takes no such setting: there the call is stopped at its first failure.
-function providerSettings({ providerId: id, provider }: ThreadAccount): Settings {
+function providerSettings({ providerId: id, provider }: ThreadAccount): SettingFlags {
   const isTunable = provider?.base_url && !provider.aws && /^[\w-]+$/.test(id);
   return {
     model_provider: id,

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { isTable, type Table } from "../../system/merge.ts";
 import type { CodexConfig } from "../config-types.ts";
-import type { Settings } from "../settings-args.ts";
+import type { SettingFlags } from "../settings-args.ts";
 
 /** These add nothing to a request that has no tools, and a model given by `-m` stands. */
 const HARMLESS =
   /^(model|model_reasoning_\w+|model_verbosity|model_provider|model_providers\..*|approval_policy|sandbox_mode|features\.fast_mode|mcp_servers\..*\.(command|url))$/;
 
 /** The first of these settings that a company's config or requirements would overrule. */
-export function overruledSetting(codex: CodexConfig, settings: Settings): string | undefined {
+export function overruledSetting(codex: CodexConfig, settings: SettingFlags): string | undefined {
   const { featureRequirements, modelCatalogJson } = codex.requirements;
   // Only these layers outrank a flag.
   const managed = codex.layers.filter(({ name }) => name.type.startsWith("legacyManaged"));

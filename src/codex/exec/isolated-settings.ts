@@ -1,5 +1,5 @@
 import type { CatalogEntry } from "../catalog-snapshot.ts";
-import type { Settings } from "../settings-args.ts";
+import type { SettingFlags } from "../settings-args.ts";
 import { featuresOff } from "./bare-settings.ts";
 
 /** What Codex says when the budget below has ended the turn. */
@@ -16,10 +16,10 @@ const ONE_TOKEN = {
 };
 
 /** As releases before 0.172 take them. */
-export const OLDER_SHAPES: Settings = { "features.rollout_budget": ONE_TOKEN };
+export const OLDER_SHAPES: SettingFlags = { "features.rollout_budget": ONE_TOKEN };
 
 /** Added to `bareSettings`, these leave the instructions and the input, and one response. */
-export const ISOLATED_SETTINGS: Settings = {
+export const ISOLATED_SETTINGS: SettingFlags = {
   // `incremental_tools` would send the instructions twice.
   ...featuresOff(`shell_tool unified_exec sleep_tool view_image code_mode code_mode_only
     incremental_tools request_permissions_tool token_budget current_time_reminder fast_mode

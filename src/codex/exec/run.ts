@@ -7,7 +7,7 @@ import { splitLines } from "../../system/lines.ts";
 import { type GroupOptions, spawnGroup } from "../../system/process-group.ts";
 import { codexBinary } from "../binary.ts";
 import { withoutTokenRefresh } from "../login.ts";
-import { type Settings, settingsArgs } from "../settings-args.ts";
+import { type SettingFlags, settingsArgs } from "../settings-args.ts";
 
 export interface ExecItem {
   type: string;
@@ -32,9 +32,9 @@ export interface ExecRequest extends GroupOptions {
   retries?: boolean;
   /** Flags after `exec --json --ephemeral --skip-git-repo-check`. */
   args?: string[];
-  settings: Settings;
+  settings: SettingFlags;
   /** Values for a release that refuses the shape of one in `settings`. */
-  olderShapes?: Settings;
+  olderShapes?: SettingFlags;
   /** The prompt. It travels on stdin only. */
   input: string;
   timeoutMs: number;
@@ -75,7 +75,7 @@ export async function runExec(request: ExecRequest): Promise<ExecResult> {
 function mendedSettings(
   { settings, olderShapes }: ExecRequest,
   error: string,
-): Settings | undefined {
+): SettingFlags | undefined {
   // A release that lacks a feature has nothing to switch off.
   const unknown = /^Error: Unknown feature flag: (\w+)/.exec(error)?.[1];
   const { [`features.${unknown}`]: value, ...others } = settings;

@@ -2,13 +2,13 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { codexHome } from "../../system/paths.ts";
-import type { Settings } from "../settings-args.ts";
+import type { SettingFlags } from "../settings-args.ts";
 
 /** Codex looks no deeper. */
 const MAX_DEPTH = 6;
 
 /** A `$name` in the input makes Codex send that skill, and only its path switches one off. */
-export function mentionedSkillsOff(input: string): Settings {
+export function mentionedSkillsOff(input: string): SettingFlags {
   if (!/\$[\w:-]/.test(input)) return {};
   return { "skills.config": findSkillFiles([]).map((path) => ({ path, enabled: false })) };
 }

@@ -39,7 +39,7 @@ export async function readExecInput(line: CommandLine): Promise<ExecInput | unde
 }
 
 /** The text to decide on. Input that is piped beside a prompt is pasted text, so it is fenced. */
-export function promptOf({ argument, stdin }: ExecInput): string {
+export function promptToDecide({ argument, stdin }: ExecInput): string {
   if (!stdin) return argument?.value ?? REVIEW_PROMPT;
   if (stdin.length > MAX_EVENT_BYTES) throw overLimit();
   if (!isUtf8(stdin) || stdin.includes(0)) {

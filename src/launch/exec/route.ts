@@ -10,7 +10,7 @@ import { forModel, openContext, type RoutingContext } from "../../turn/context.t
 import { readGauges } from "../../usage/read-gauges.ts";
 import { backstopOf } from "../backstop.ts";
 import { type RoutedTurn, routeTurn } from "../route-turn.ts";
-import { type ExecInput, promptOf } from "./input.ts";
+import { type ExecInput, promptToDecide } from "./input.ts";
 import { pickedPair, profilePicks } from "./settings.ts";
 
 export interface RoutedRun extends RoutedTurn {
@@ -27,7 +27,7 @@ export async function routeRun(
   launchId: string,
   signal: AbortSignal,
 ): Promise<RoutedRun | undefined> {
-  const prompt = promptOf(input);
+  const prompt = promptToDecide(input);
   if (!prompt.trim()) return undefined;
   const { kind, threadName } = input;
   const folder = resolve(findFlag(line, "cd")?.value ?? ".");

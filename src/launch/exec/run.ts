@@ -14,7 +14,7 @@ import { readExecInput } from "./input.ts";
 import { type RoutedRun, routeRun } from "./route.ts";
 
 /** `tokenx exec`: decides, then runs an ordinary `codex exec` on that pair. */
-export async function runExec(line: CommandLine): Promise<Ending> {
+export async function launchExec(line: CommandLine): Promise<Ending> {
   const input = await readExecInput(line);
   if (!input) return runPlain(line.args);
   // A new thread has no id yet. The prompt hook moves the decision from this one to the real one.

@@ -58,8 +58,13 @@ function score(variant: Variant, trials: Trial[]): Score {
   const means = MEASURES.map((name) => [name, mean(trials.map((trial) => trial[name]))]);
   const byKind = accuracyBy("kind", trials);
   return {
-    ...{ variant, runs: trials.length, ...Object.fromEntries(means) },
-    ...{ answer: null, cause: null, code: null, ...Object.fromEntries(byKind) },
+    variant,
+    runs: trials.length,
+    ...Object.fromEntries(means),
+    answer: null,
+    cause: null,
+    code: null,
+    ...Object.fromEntries(byKind),
     noise: deviation([...accuracyBy("repeat", trials).values()]),
   };
 }

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { Settings } from "../../codex/settings-args.ts";
+import type { SettingFlags } from "../../codex/settings-args.ts";
 import type { Config } from "../../config/schema.ts";
 import { codexHome } from "../../system/paths.ts";
 import { pairOf, type Workplace } from "../call.ts";
@@ -29,7 +29,10 @@ export function confine(
   return { project, permissions: hiding({ ...rights, deniedGlobs }, paths) };
 }
 
-function refuseOverrides({ machineLayers, requirements }: CompanyPolicy, settings: Settings): void {
+function refuseOverrides(
+  { machineLayers, requirements }: CompanyPolicy,
+  settings: SettingFlags,
+): void {
   const required = {
     features: requirements.featureRequirements,
     allow_login_shell: requirements.allowLoginShell,

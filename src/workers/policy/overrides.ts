@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Settings } from "../../codex/settings-args.ts";
+import type { SettingFlags } from "../../codex/settings-args.ts";
 
 /** The first key by which a layer that outranks our flags would undo one of a worker's settings. */
-export function findOverride(layer: object, settings: Settings): string | undefined {
+export function findOverride(layer: object, settings: SettingFlags): string | undefined {
   const own = new Map(Object.entries(settings).flatMap(([key, value]) => leaves(key, value)));
   const forced = Object.entries(layer).flatMap(([key, value]) => leaves(key, value));
   return forced.find(([key, value]) => {

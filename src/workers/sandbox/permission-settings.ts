@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, relative, sep } from "node:path";
-import type { Settings } from "../../codex/settings-args.ts";
+import type { SettingFlags } from "../../codex/settings-args.ts";
 import { TokenXError } from "../../domain/errors.ts";
 import { WORKER_ID } from "../settings.ts";
 import type { Access, Permissions } from "./permissions.ts";
@@ -13,7 +13,7 @@ export const GLOB = /[*?[\]]/;
 export function permissionSettings(
   { places, deniedGlobs, network }: Permissions,
   project: string,
-): Settings {
+): SettingFlags {
   const anywhere: Record<string, Access> = {};
   const inProject: Record<string, Access> = {};
   for (const glob of deniedGlobs) anywhere[glob] = "deny";

@@ -155,7 +155,7 @@ test("clear and cleanup work with a broken config and no catalog, and update bac
 });
 
 test.runIf(process.platform === "linux")(
-  "when the resident server dies, prompts pass, tools work and spawns are still denied",
+  "when the resident server dies, prompts pass, tools work and unasked spawns are still denied",
   async () => {
     const world = await createWorld();
     const thread = await (await world.connect()).start();
@@ -163,7 +163,7 @@ test.runIf(process.platform === "linux")(
     const [server] = world.processes().filter(({ args }) => args.at(-1) === "mcp");
     process.kill(server.pid, "SIGKILL");
     world.script.root = steps(spawnAs("helper"), shell("echo done > result.txt"));
-    await thread.turn(ONE_AGENT);
+    await thread.turn("Add a title to the notes.");
     expect(outputsOf(world, "root")[0]).toContain("TokenX denied");
     expect(world.read("result.txt")).toBe("done\n");
   },

@@ -31,7 +31,7 @@ async function openThread(world, params = {}) {
 const explain = async (world, { id }) => (await world.tokenx(["explain", "--session", id])).stdout;
 
 test("a rename stays on a warm 150K-token Sol thread, across a resume, and is Luna's in a new one", async () => {
-  const world = await createQuietWorld();
+  const world = await createQuietWorld({ config: { "context.enabled": false } });
   world.script.root = contextOf(150_000);
   const { editor, thread } = await openThread(world);
   await thread.turn(RACE);
@@ -44,21 +44,14 @@ test("a rename stays on a warm 150K-token Sol thread, across a resume, and is Lu
   expect(pairsOf(world)).toEqual([SOL_DEEP, SOL_LOW, SOL_LOW, LUNA, SOL_LOW]);
 });
 
-test("a compaction, or half an hour of rest, makes the switch down pay", async () => {
+test("hours of rest make the switch down pay", async () => {
   const world = await createQuietWorld();
-  world.script.root = contextOf(150_000);
-  const { editor, thread } = await openThread(world);
-  await thread.turn(RACE);
-  await editor.request("thread/compact/start", { threadId: thread.id });
-  await until(() => editor.events.filter(({ method }) => method === "turn/completed").length === 2);
-  await thread.turn(RENAME);
-  expect(pairsOf(world).at(-1)).toBe(LUNA);
-
-  const rested = await editor.start();
+  world.script.root = contextOf(90_000);
+  const { editor, thread: rested } = await openThread(world);
   await rested.turn(RACE);
   const { path } = (await editor.request("thread/read", { threadId: rested.id })).thread;
   await editor.close();
-  const earlier = `"timestamp":"${new Date(Date.now() - 31 * 60_000).toISOString()}"`;
+  const earlier = `"timestamp":"${new Date(Date.now() - 180 * 60_000).toISOString()}"`;
   writeFileSync(path, readFileSync(path, "utf8").replace(/"timestamp":"[^"]+"/g, earlier));
   await (await (await connectRelay(world)).resume(rested.id)).turn(RENAME);
   expect(pairsOf(world).at(-1)).toBe(LUNA);

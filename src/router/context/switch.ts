@@ -15,14 +15,12 @@ export interface SwitchFacts {
   now: number;
 }
 
-/** The tokens that each request of a light turn adds and writes: means of real threads. */
-const LIGHT_TURN = { mostRequests: 12, growth: 1_550, output: 350 };
+/** A light turn's requests, as a share of the thread's usual, and the tokens that each adds and writes. */
+const LIGHT_TURN = { pace: 0.8, mostRequests: 12, growth: 1_550, output: 350 };
 
 /** The chance that a turn is not the thread's last, and the usual time that it keeps a cache idle. */
 const GOES_ON = 0.8;
 const TURN_MS = 3 * 60_000;
-/** The cheaper model is also the weaker one, so a near tie stays. */
-const MARGIN = 0.2;
 
 /** Codex adds more text at a change of model on OpenAI's own service than on another provider. */
 export const switchTokensOn = (provider = "openai"): number =>
@@ -32,7 +30,7 @@ export const lightTurnGrowth = (history: ContextHistory): number =>
   lightRequests(history) * LIGHT_TURN.growth;
 
 const lightRequests = (history: ContextHistory): number =>
-  Math.min(LIGHT_TURN.mostRequests, requestsPerTurn(history));
+  Math.min(LIGHT_TURN.mostRequests, LIGHT_TURN.pace * requestsPerTurn(history));
 
 /** Sol's published cost of a task at each effort, over its cost at medium. */
 const EFFORT_FACTORS = [0.44, 1, 1.37, 1.59, 2.46];
@@ -74,5 +72,5 @@ export function switchPays(facts: SwitchFacts): boolean {
   const wayBack =
     unseen * (here.fresh - here.cached) + 2 * switchTokens * requestsAhead(history) * here.carried;
   const returns = 1 - (1 - GOES_ON) * turns;
-  return staying - going - returns * wayBack > MARGIN * work(here, tokens, tokens);
+  return going + returns * wayBack < staying;
 }

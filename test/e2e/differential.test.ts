@@ -93,7 +93,10 @@ test.each(
     },
     "a request that the server refuses on any model": {
       prompt: TYPO,
-      root: Array(3).fill({ status: 400, body: '{"error":{"message":"Bad request"}}' }),
+      root: Array(3).fill({
+        status: 400,
+        body: '{"error":{"message":"Flagged","code":"invalid_value"}}',
+      }),
       plain: { code: 1, answer: "" },
     },
   }),

@@ -128,7 +128,7 @@ test("queued prompts can be edited, and each is routed when its turn starts", as
 });
 
 test("'Use Astra' lasts one turn in a thread of 215K tokens", async () => {
-  const world = await createQuietWorld({ toml: "model_auto_compact_token_limit = 400000" });
+  const world = await createQuietWorld({ config: { "context.enabled": false } });
   world.script.root = contextOf(215_000);
   const thread = await (await connectRelay(world)).start();
   const feature = "Add a CSV export to the orders page, with an API endpoint and tests";

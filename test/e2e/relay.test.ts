@@ -4,6 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { classifierPlans, spawnPlanned, TWO_AGENTS, waitForAgents } from "../support/agents.ts";
+import { sized } from "../support/context.ts";
 import {
   connectRelay,
   contextOf,
@@ -19,7 +20,7 @@ import {
   TYPO,
   turnsOf,
 } from "../support/launchers.ts";
-import { hang, steps } from "../support/model-server.ts";
+import { hang, say, steps } from "../support/model-server.ts";
 import { until } from "../support/terminal.ts";
 import { CODEX, createWorld, TOKENX } from "../support/world.ts";
 
@@ -32,7 +33,7 @@ const explain = async (world, { id }) => (await world.tokenx(["explain", "--sess
 
 test("a rename stays on a warm 150K-token Sol thread, across a resume, and is Luna's in a new one", async () => {
   const world = await createQuietWorld({ config: { "context.enabled": false } });
-  world.script.root = contextOf(150_000);
+  world.script.root = () => sized(150_000, say("done"));
   const { editor, thread } = await openThread(world);
   await thread.turn(RACE);
   await thread.turn(RENAME);

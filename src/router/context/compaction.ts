@@ -17,6 +17,9 @@ export const COMPACTION = {
 /** The most that is handed back to the model after a compaction. */
 export const MAX_HAND_BACK_TOKENS = 2_000;
 
+/** The chance that another turn comes, and finds that the cache has gone meanwhile. */
+const LOST_AT_REST = 0.15;
+
 export interface CompactionFacts {
   history: ContextHistory;
   config: Config;
@@ -42,7 +45,8 @@ export function compactionPays({ history, config, handBackTokens, now }: Compact
     return false;
   }
   const cost = readCost(rates, tokens, warmTokens(history, pair.model, now)) + restart;
-  return savedBy(tokens - left, requestsAhead(history)) > cost;
+  const savedAtRest = (tokens - left - COMPACTION.rereadTokens) * (rates.fresh - rates.cached);
+  return savedBy(tokens - left, requestsAhead(history)) + LOST_AT_REST * savedAtRest > cost;
 }
 
 /** The summary, the first read of what is left, and the rereading. */

@@ -53,6 +53,8 @@ export const configSchema = z.strictObject({
     // Past 272,000 tokens a request costs double.
     limitTokens: whole(30_000, 270_000, 120_000),
   }),
+  quota: section({ pacing: flag(true) }),
+  statusLine: flag(true),
   dispatch: section({
     unplanned: oneOf(["asked", "deny", "route"], "asked"),
     readOnlyPrograms: texts(),

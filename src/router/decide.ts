@@ -5,6 +5,7 @@ import { higherRoute, ROUTES, type Route, routeRank } from "../domain/routes.ts"
 import type { ParsedPrompt } from "../prompt/parse.ts";
 import { asksForAgents, capOf, limitAgents, planAgents, wantsPlan } from "./delegation.ts";
 import { type Facts, isPaused } from "./facts.ts";
+import { holdsBackAgents } from "./pacing.ts";
 import { selectPair } from "./stages.ts";
 import { readTask, type Task } from "./task.ts";
 
@@ -46,7 +47,7 @@ export function classifierObstacle(facts: Facts): ReasonCode | undefined {
 
 /** Tells the classifier how many assignments to give. */
 export function agentsInstruction({ task, decision }: Draft, facts: Facts): string {
-  if (decision.ban || !facts.guarded) return "none";
+  if (decision.ban || !facts.guarded || holdsBackAgents(task, facts)) return "none";
   const { agents } = task.controls;
   const optional = agents === "some" ? "at least 1, at most" : "optional, at most";
   const amount = typeof agents === "number" ? "exactly" : optional;
@@ -91,7 +92,7 @@ function draftFor(task: Task, facts: Facts): Draft {
     cap,
     ban,
   };
-  const needsPlan = !ban && facts.guarded && wantsPlan(task);
+  const needsPlan = !ban && facts.guarded && wantsPlan(task) && !holdsBackAgents(task, facts);
   const unsure = selection.method === "scorer" && task.unsure;
   const forbidden = ban === "pinned" || ban === "sensitive";
   return { task, decision, remarks, needsClassifier: !forbidden && (needsPlan || unsure) };

@@ -7,6 +7,7 @@ import type { ReasonCode } from "../domain/reasons.ts";
 import { CHILD_CAPS, ROUTES, type Route } from "../domain/routes.ts";
 import { isRefused } from "./availability.ts";
 import type { Facts } from "./facts.ts";
+import { holdsBackAgents, pacedPair } from "./pacing.ts";
 import type { Task } from "./task.ts";
 
 /** How many children and workers a turn on the route may start, and why it may start none. */
@@ -33,7 +34,7 @@ export function planAgents(
 ): { plan: PlannedAssignment[]; reasons: ReasonCode[] } {
   const { config, nonce, guarded } = facts;
   const { agents } = task.controls;
-  if (decision.ban) return { plan: [], reasons: [] };
+  if (decision.ban || holdsBackAgents(task, facts)) return { plan: [], reasons: [] };
   if (!guarded) return { plan: [], reasons: wantsPlan(task) ? ["unguarded"] : [] };
   const candidates: [Proposal[], ReasonCode][] = [
     [proposals, "plan_accepted"],
@@ -87,7 +88,7 @@ const SINGLE_AGENT: Proposal = {
 
 function childPairs(decision: Decision, facts: Facts): Record<Route, Pair> {
   const entries = ROUTES.map((route) => {
-    const pair = withNearestEffort(routePair(facts.config, route), facts.catalog);
+    const pair = withNearestEffort(pacedPair(routePair(facts.config, route), facts), facts.catalog);
     return [route, isRefused(pair, facts) ? decision.pair : pair];
   });
   return Object.fromEntries(entries);

@@ -2,6 +2,7 @@ import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import type { Choices, Decision, Pause, TurnKind, TurnRecord } from "../domain/decision.ts";
 import type { ModelChoice, Pair } from "../domain/pairs.ts";
+import type { QuotaWindow } from "../domain/quota.ts";
 import type { ContextHistory } from "./context/history.ts";
 import { switchTokensOn } from "./context/switch.ts";
 
@@ -16,6 +17,8 @@ export interface Facts extends ThreadFacts {
   pauses: Pause[];
   /** The pair that a trusted project's Codex config sets. */
   projectPair?: Pair | undefined;
+  /** The window of the plan that is running short, while pacing is on. */
+  shortage?: QuotaWindow | undefined;
   /** Makes this turn's task names unlike any other turn's. */
   nonce: string;
   now: number;

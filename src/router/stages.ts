@@ -8,6 +8,7 @@ import { avoidRefusedSwitch, avoidUnusablePair, useNearestEffort } from "./avail
 import { routeOfModel, routeOfPair } from "./choice.ts";
 import type { Facts } from "./facts.ts";
 import { continueWork, matchAnswer, nextOpenTask } from "./open-task.ts";
+import { paceQuota } from "./pacing.ts";
 import { amend, type Selection, type Stage } from "./selection.ts";
 import { stayIfCheaper } from "./switch-cost.ts";
 import type { Task } from "./task.ts";
@@ -26,6 +27,7 @@ const TURN_STAGES: Stage[] = [
   stayIfCheaper,
   avoidUnusablePair,
   avoidRefusedSwitch,
+  paceQuota,
   useNearestEffort,
 ];
 

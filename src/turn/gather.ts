@@ -1,3 +1,4 @@
+import { shortageOf } from "../domain/quota.ts";
 import type { Skill } from "../domain/skill.ts";
 import { skillMentions } from "../prompt/skills.ts";
 import { switchTokensOn } from "../router/context/switch.ts";
@@ -6,21 +7,26 @@ import { readChoices } from "../store/choices.ts";
 import { readPauses } from "../store/pauses.ts";
 import { latestTurns } from "../store/turns.ts";
 import type { Context, RoutingContext } from "./context.ts";
+import { syncMeter } from "./meter.ts";
 
 export interface KnownThread extends ThreadFacts {
   sessionId: string;
 }
 
-/** Adds what the store knows to what the door knows. It writes nothing. */
+/** Adds what the store knows to what the door knows. It writes only readings of the quota. */
 export function gatherFacts(context: RoutingContext, { sessionId, ...thread }: KnownThread): Facts {
   const { config, catalog, store, run, now, projectPair } = context;
+  const recent = latestTurns(store, sessionId, RECENT_TURNS);
+  // A hook has no time to look at other threads before every prompt.
+  const meter = syncMeter(context, recent.length === 0 || !!run.flags);
   return {
     ...thread,
     config,
     catalog,
     projectPair,
     choices: readChoices(store, sessionId),
-    recent: latestTurns(store, sessionId, RECENT_TURNS),
+    recent,
+    shortage: config.quota.pacing ? shortageOf(meter) : undefined,
     pauses: readPauses(store, run.provider ?? "", now),
     mayClassify: thread.mayClassify && config.routing.smartClassifier.enabled,
     nonce: newNonce(),

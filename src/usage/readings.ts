@@ -1,0 +1,42 @@
+import { isOnAccount, ownerOf, type PlanAccount } from "../codex/plan-account.ts";
+import { rowsFromEnd } from "../codex/transcript/backward.ts";
+import { readThreadMeta } from "../codex/transcript/meta.ts";
+import type { RateLimits, Row } from "../codex/transcript/rows.ts";
+import type { MeterReading } from "../domain/quota.ts";
+import { type GaugeFields, Gauges } from "./gauges.ts";
+
+/** The account's last reading in a transcript. It reads only the end of the file. */
+export function lastReading(path: string, account: PlanAccount): MeterReading | undefined {
+  try {
+    let counts = 0;
+    for (const [row] of rowsFromEnd<GaugeFields>(path, ["token_count"])) {
+      const reading = readingIn(row);
+      if (reading) {
+        return isOnAccount(account, ownerOf(readThreadMeta(path)), reading.at)
+          ? reading
+          : undefined;
+      }
+      if (++counts === MAX_COUNTS) break;
+    }
+  } catch {}
+  return undefined;
+}
+
+/** Undefined for another bucket than the plan's own, or one with no window. */
+export const readingOf = (limits: RateLimits, at: number): MeterReading | undefined =>
+  readingIn({
+    type: "event_msg",
+    timestamp: new Date(at).toISOString(),
+    payload: { type: "token_count", rate_limits: limits },
+  });
+
+/** Other buckets can follow the plan's own, but a provider with no meter never gives one. */
+const MAX_COUNTS = 4;
+
+function readingIn(row: Row<GaugeFields>): MeterReading | undefined {
+  const gauges = new Gauges();
+  gauges.add(row);
+  const { at = 0, windows: all = [] } = gauges.quota ?? {};
+  const windows = all.filter((window) => window.windowMinutes > 0 && window.usedPercent >= 0);
+  return windows.length > 0 ? { at, windows } : undefined;
+}

@@ -13,6 +13,7 @@ import { addLaunchers } from "./launchers.ts";
 import { addPin } from "./pin.ts";
 import { addReport } from "./report.ts";
 import { addRoute } from "./route.ts";
+import { addStatus } from "./status.ts";
 import { addWork } from "./work.ts";
 
 const COMMANDS = [
@@ -27,6 +28,7 @@ const COMMANDS = [
   addAssignment,
   addWork,
   addEval,
+  addStatus,
   addReport,
   addHook,
 ];

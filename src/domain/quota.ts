@@ -43,7 +43,7 @@ export function meterOf(source: ReadingSource, now: number): Meter | undefined {
 
 /** A window that has been reset since it was read is empty, and has no next reset yet. */
 export const windowNow = (window: QuotaWindow, readAt: number, now: number): QuotaWindow =>
-  (window.resetsAt ?? readAt + lengthOf(window)) > now
+  (window.resetsAt ?? readAt + windowMs(window)) > now
     ? window
     : { ...window, usedPercent: 0, resetsAt: undefined };
 
@@ -54,7 +54,7 @@ export const shortageOf = (meter: Meter | undefined): ForecastWindow | undefined
 export const tightest = <Window extends QuotaWindow>(windows: Window[]): Window | undefined =>
   windows.toSorted((a, b) => b.usedPercent - a.usedPercent)[0];
 
-export const lengthOf = ({ windowMinutes }: QuotaWindow): number => windowMinutes * 60_000;
+export const windowMs = ({ windowMinutes }: QuotaWindow): number => windowMinutes * 60_000;
 
 /** Such as "5-hour" or "weekly". Older servers gave lengths that were a minute short. */
 export function windowName({ windowMinutes }: QuotaWindow): string {
@@ -80,7 +80,7 @@ function forecast(window: QuotaWindow, at: number, source: ReadingSource): numbe
   const { usedPercent, resetsAt, windowMinutes } = window;
   if (usedPercent >= 100) return at;
   if (resetsAt === undefined) return undefined;
-  const length = lengthOf(window);
+  const length = windowMs(window);
   const began = resetsAt - length;
   const earlier = source(at - PACE_SHARE * length);
   const before = earlier?.windows.find((other) => other.windowMinutes === windowMinutes);
@@ -95,6 +95,6 @@ function forecast(window: QuotaWindow, at: number, source: ReadingSource): numbe
 
 function isShort(window: ForecastWindow): boolean {
   const { usedPercent, runsOutAt = Infinity, resetsAt = 0 } = window;
-  const isEarly = resetsAt - runsOutAt >= WELL_BEFORE_SHARE * lengthOf(window);
+  const isEarly = resetsAt - runsOutAt >= WELL_BEFORE_SHARE * windowMs(window);
   return usedPercent >= (isEarly ? LEAST_PERCENT_TO_PACE : NEARLY_USED_PERCENT);
 }

@@ -16,6 +16,7 @@ import { forModel, type RoutingContext } from "../turn/context.ts";
 import { decidePrompt } from "../turn/decide.ts";
 import { gatherFacts } from "../turn/gather.ts";
 import { takeHandover } from "../turn/handover.ts";
+import { syncMeter } from "../turn/meter.ts";
 import { composeNotice, UNROUTED } from "../turn/notice.ts";
 import { steerTurn } from "../turn/steer.ts";
 import { workersNote } from "../workers/note.ts";
@@ -63,6 +64,7 @@ async function answerPrompt(event: HookEvent, signal?: AbortSignal): Promise<Hoo
   const handedOver = [sessionId, launchId].some(
     (owner) => owner && takeHandover(turn, owner, turn, prompt),
   );
+  if (handedOver) syncMeter(turn);
   const routed = handedOver ? {} : await routePrompt(turn);
   const advised = await adviseTurn(turn);
   if (advised.block) {

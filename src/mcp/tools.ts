@@ -1,8 +1,13 @@
-import type { CallToolResult, Tool as ListedTool } from "@modelcontextprotocol/server";
+import type {
+  CallToolResult,
+  Tool as ListedTool,
+  ReadResourceResult,
+} from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
 import { formatReply, parseHookEvent } from "../codex/hook-wire.ts";
 import { adoptHostBinary, type CallMeta, callerOf, projectOf } from "../codex/mcp-meta.ts";
 import type { CodexRun } from "../codex/run.ts";
+import { type FooterState, STATUS_LINE_STATE } from "../codex/status-line.ts";
 import { loadConfig } from "../config/load.ts";
 import { type Config, defaultConfig } from "../config/schema.ts";
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
@@ -10,6 +15,7 @@ import { onResidentEvent } from "../hooks/resident.ts";
 import { log } from "../system/log.ts";
 import { RecentMap } from "../system/recent.ts";
 import { openContext } from "../turn/context.ts";
+import { drawFooter, FOOTER_URI } from "./footer.ts";
 import type { Tool, ToolContext } from "./tool.ts";
 import { assignmentTool } from "./tools/assignment.ts";
 import { delegateTool } from "./tools/delegate.ts";
@@ -17,11 +23,15 @@ import { solConsultTool } from "./tools/sol-consult.ts";
 
 const TOOLS: Tool[] = [assignmentTool, solConsultTool, delegateTool];
 
-/** Codex calls this one for resident hooks; the empty visibility hides it from the model. */
+/** Codex calls this one for resident hooks, and finds the status line by it. No model sees it. */
 const HOOK_TOOL: ListedTool = {
   name: "hook",
+  title: "TokenX",
   inputSchema: { type: "object" },
-  _meta: { ui: { visibility: [] } },
+  _meta: {
+    ui: { visibility: [] },
+    "openai/ui": { entrypoints: [{ type: "statusline", resourceUri: FOOTER_URI }] },
+  },
 };
 
 export function listTools(): ListedTool[] {
@@ -46,6 +56,13 @@ export async function callTool(
     void log("tool-failed", { code: errorCode(error) });
     return { content: [{ type: "text", text: errorMessage(error) }], isError: true };
   }
+}
+
+export function readResource(uri: string, meta: Record<string, unknown>): ReadResourceResult {
+  if (uri !== FOOTER_URI) throw new TokenXError("invalid_input", "TokenX has no such resource.");
+  const state = (meta[STATUS_LINE_STATE] ?? {}) as FooterState;
+  const text = drawFooter(state, transcripts.get(state.thread?.id ?? ""));
+  return { contents: [{ uri, mimeType: "application/json", text }] };
 }
 
 async function runHook(args: object, meta: CallMeta, signal: AbortSignal): Promise<string> {

@@ -16,6 +16,7 @@ import {
   watchOver,
 } from "../foreground.ts";
 import { type Clients, serveClients } from "./clients.ts";
+import { withFooter } from "./footer.ts";
 import { listenPrivately } from "./socket.ts";
 
 /** Leaves the alternate screen and the UI's input modes. */
@@ -29,14 +30,20 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
   const obstacle = await findObstacle(line, folder);
   if (obstacle) return fallBack(line.args, obstacle);
 
-  const clients = serveClients(line, folder);
+  const withLine = await withFooter(line, folder);
+  const clients = serveClients(withLine, folder);
   const listener = await listenPrivately(clients.accept).catch(errorCode);
   if (typeof listener === "string") {
     await clients.close();
     return fallBack(line.args, `cannot open its socket (${listener})`);
   }
   // Without -C, remote mode skips the trust prompt and resumes other folders' threads.
-  const args = respell(line, flagsNamed(line, "cd"), ["--remote", listener.url, "-C", folder]);
+  const args = respell(withLine, flagsNamed(withLine, "cd"), [
+    "--remote",
+    listener.url,
+    "-C",
+    folder,
+  ]);
   const ui = spawn(codexBinary(), args, { stdio: "inherit" });
   const dismissWatcher = watchOver(ui, listener.folder);
   let failure: string | undefined;

@@ -39,6 +39,9 @@ export default async function status() {
   grow();
   const times = await race(9, {
     "node -e 0": () => world.run(process.execPath, ["-e", "0"]),
+    "status, not run for a minute": run("--json", () =>
+      rmSync(join(world.codexHome, "tokenx/status.folders"), { force: true }),
+    ),
     "first status": run("--json", () =>
       rmSync(join(world.codexHome, "tokenx"), { recursive: true, force: true }),
     ),
@@ -49,8 +52,10 @@ export default async function status() {
     [`${MEGABYTES * copies} MB, ${paths.length * copies} files`, "ms", "× node -e 0"],
     ...Object.entries(times).map(([job, ms]) => [job, ms, ms / times["node -e 0"]]),
   ]);
-  const ms = await timeFooter(world, threadIdInName(basename(paths.at(-1))));
-  console.log(`\nA read of the status line takes ${ms.toFixed(2)} ms, there and back.`);
+  const { read, ping } = await timeFooter(world, threadIdInName(basename(paths.at(-1))));
+  console.log(
+    `\nA read of the status line takes ${read.toFixed(2)} ms there and back, and a ping ${ping.toFixed(2)} ms.`,
+  );
 }
 
 function readingRow() {
@@ -78,14 +83,18 @@ async function timeFooter(world, id) {
   });
   const thread = { id, agent: { state: "working" }, model: { id: "gpt-6.2-sol" } };
   const params = { uri: "ui://tokenx/footer", _meta: { [STATUS_LINE_STATE]: { thread } } };
-  const samples = [];
+  const [samples, pings] = [[], []];
   let text = "";
   while (samples.length < 100) {
     const start = performance.now();
     [{ text }] = (await client.request("resources/read", params)).contents;
     samples.push(performance.now() - start);
-    await sleep(50);
+    await sleep(25);
+    const sent = performance.now();
+    await client.request("ping", {});
+    pings.push(performance.now() - sent);
+    await sleep(25);
   }
   assert.match(text, /\$\d/);
-  return median(samples);
+  return { read: median(samples), ping: median(pings) };
 }

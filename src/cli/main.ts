@@ -1,37 +1,7 @@
 import { Command } from "commander";
 import { description, version } from "../../package.json";
 import { errorCode, errorMessage } from "../domain/errors.ts";
-import { addAssignment } from "./assignment.ts";
-import { addCleanup } from "./cleanup.ts";
-import { addConfig } from "./config.ts";
-import { addDoctor } from "./doctor.ts";
-import { addEval } from "./eval.ts";
-import { addExplain } from "./explain.ts";
-import { addHook } from "./hook.ts";
-import { addInstall } from "./install.ts";
-import { addLaunchers } from "./launchers.ts";
-import { addPin } from "./pin.ts";
-import { addReport } from "./report.ts";
-import { addRoute } from "./route.ts";
 import { addStatus } from "./status.ts";
-import { addWork } from "./work.ts";
-
-const COMMANDS = [
-  addInstall,
-  addDoctor,
-  addLaunchers,
-  addRoute,
-  addExplain,
-  addPin,
-  addCleanup,
-  addConfig,
-  addAssignment,
-  addWork,
-  addEval,
-  addStatus,
-  addReport,
-  addHook,
-];
 
 export async function main(): Promise<void> {
   // A reader such as `head` may leave early.
@@ -41,7 +11,10 @@ export async function main(): Promise<void> {
     .version(version)
     .enablePositionalOptions()
     .showHelpAfterError("Add --help for usage.");
-  for (const add of COMMANDS) add(program);
+  // A shell prompt may wait on `status`, so the other commands do not start up for it.
+  const commands =
+    process.argv[2] === "status" ? [addStatus] : (await import("./commands.ts")).COMMANDS;
+  for (const add of commands) add(program);
   try {
     await program.parseAsync();
   } catch (error) {

@@ -237,7 +237,7 @@ test("advisor mode starts the UI on Luna at the standard tier, and keeps it ther
 
 test.each([
   ["the UI", / --remote /, "SIGKILL"],
-  ["the app server", /codex app-server$/, "SIGKILL"],
+  ["the app server", /codex app-server( -c .*)?$/, "SIGKILL"],
   ["the relay", /tokenx\.js codex$/, "SIGKILL"],
   ["the relay", /tokenx\.js codex$/, "SIGTERM"],
 ])(

@@ -65,6 +65,21 @@ test("each window has its bar, reset, forecast and the threads that took most of
   expect(readFileSync(statePath("status.index"), "utf8")).not.toMatch(/0000-4000|code|shop/);
 });
 
+test("in a long history, a resumed old thread counts within a minute, and a new one at once", () => {
+  const place = (number, day, builder) => {
+    const time = new Date(builder.now());
+    utimesSync(saveFile(`sessions/${day}/${id(number)}.jsonl`, builder.text()), time, time);
+  };
+  const spentAt = (now) => buildStatus(defaultConfig(), now, true).spend.today.costUsd;
+  for (let number = 1; number < 1000; number++) place(number, "2026/09/01", thread(number, 3000));
+  place(1000, "2026/08/01", thread(1000, 3700));
+  place(1001, "2026/07/01", thread(1001, 1).record([100_000]));
+  expect(spentAt(NOW)).toBe(0.2);
+  place(1000, "2026/08/01", thread(1000, 0).record([200_000]));
+  place(1002, "2027/01/05", thread(1002, 0).record([50_000]));
+  expect([spentAt(NOW + 1000), spentAt(NOW + 60_000)]).toEqual([0.3, 0.7]);
+});
+
 test("a transcript that grows is counted once", () => {
   const growing = thread(1, 1).record([100_000]);
   for (const costUsd of [0.2, 0.4, 0.6]) {

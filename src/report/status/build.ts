@@ -13,7 +13,7 @@ import { storedReadings } from "../../store/readings.ts";
 import { existingStore } from "../../store/store.ts";
 import { lastReading } from "../../usage/readings.ts";
 import { parsePeriod } from "../period.ts";
-import { type ChangedFile, filesByChange } from "./files.ts";
+import { ACTIVE_MS, activeFiles, allFiles, type ChangedFile, LATEST_FILES } from "./files.ts";
 import { type PeriodSpend, spendSince, type ThreadShare } from "./spend.ts";
 
 export interface Status {
@@ -29,7 +29,7 @@ export interface Status {
 
 /** The status of the login, at the provider that was used last. */
 export function buildStatus(config: Config, now: number, withThreads: boolean): Status {
-  const files = filesByChange();
+  const files = activeFiles(now);
   const account = planAccount({
     cwd: ".",
     provider: readThreadMeta(files[0]?.path)?.model_provider,
@@ -44,7 +44,13 @@ export function buildStatus(config: Config, now: number, withThreads: boolean): 
     meter,
     isPacing: config.enabled && config.quota.pacing && shortageOf(meter) !== undefined,
   };
-  const spendsSince = (starts: number[]) => spendSince(starts, files, account, config.prices);
+  const spendsSince = (starts: number[]) =>
+    spendSince(
+      starts,
+      now - Math.min(...starts) > ACTIVE_MS ? allFiles() : files,
+      account,
+      config.prices,
+    );
   if (!meter) {
     const starts = ["1", "7"].map((days) => parsePeriod({ days }, now).from);
     const [today, last7Days] = spendsSince(starts) as [PeriodSpend, PeriodSpend];
@@ -61,8 +67,8 @@ export function buildStatus(config: Config, now: number, withThreads: boolean): 
   return { ...status, windows };
 }
 
-/** Keeps the search short for a user who has no meter. */
-const MAX_FILES = 20;
+/** Tried for the reading that a pace starts from; without one it starts from the window's start. */
+const EARLIER_FILES = 3;
 
 /** The store has readings only since the install, so each file's last one counts too. */
 function readMeter(files: ChangedFile[], account: PlanAccount, now: number): Meter | undefined {
@@ -70,8 +76,11 @@ function readMeter(files: ChangedFile[], account: PlanAccount, now: number): Met
   const stored = store && storedReadings(store, account.id);
   const latestUntil = (until: number): MeterReading | undefined => {
     let latest = stored?.(until);
-    const earlier = until < now ? files.filter(({ changedAt }) => changedAt <= until) : files;
-    for (const { path, changedAt } of earlier.slice(0, MAX_FILES)) {
+    const earlier =
+      until < now
+        ? files.filter(({ changedAt }) => changedAt <= until).slice(0, EARLIER_FILES)
+        : files;
+    for (const { path, changedAt } of earlier.slice(0, LATEST_FILES)) {
       if (latest && changedAt < latest.at) break;
       const reading = lastReading(path, account);
       if (reading && reading.at <= until && reading.at > (latest?.at ?? 0)) latest = reading;

@@ -1,3 +1,4 @@
+import { isatty } from "node:tty";
 import { loadConfig } from "../../config/load.ts";
 import { writeStdout } from "../../system/stdio.ts";
 import { painter, wantsColor } from "../terminal/text.ts";
@@ -11,10 +12,11 @@ export interface StatusFlags {
 
 export function runStatus({ json, line }: StatusFlags): void {
   const status = buildStatus(loadConfig(), Date.now(), !line);
-  const { columns, isTTY } = process.stdout;
+  const isTerminal = !json && !line && isatty(1);
+  const columns = isTerminal && process.stdout.columns;
   const screen = {
     columns: Math.min(columns || 80, 80),
-    paint: painter(wantsColor(isTTY === true)),
+    paint: painter(wantsColor(isTerminal)),
   };
   if (json) writeStdout(`${JSON.stringify(toJson(status), null, 2)}\n`);
   else writeStdout(`${line ? renderLine(status) : renderStatus(status, screen)}\n`);

@@ -1,5 +1,9 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { statOf } from "../../codex/config-stamp.ts";
 import { transcriptPaths } from "../../codex/transcript/files.ts";
+import { replaceFile } from "../../system/files.ts";
+import { codexHome, statePath } from "../../system/paths.ts";
 
 export interface ChangedFile {
   path: string;
@@ -7,10 +11,65 @@ export interface ChangedFile {
   bytes: number;
 }
 
-/** Every transcript, the last changed first: a thread of any age may have been resumed. */
-export function filesByChange(): ChangedFile[] {
+/** How many of the last changed files are listed whatever their age. */
+export const LATEST_FILES = 20;
+/** A little more than a week. */
+export const ACTIVE_MS = 8 * 86_400_000;
+
+/** Every transcript, the last changed first. */
+export const allFiles = (): ChangedFile[] => byChange(transcriptPaths());
+
+/**
+ * At least the transcripts that changed within `ACTIVE_MS`. A thread of any age may be resumed, so
+ * all are looked at; but in a long history only once a minute, since a shell prompt asks often.
+ */
+export function activeFiles(now: number): ChangedFile[] {
+  const known = pathsSinceSweep(now);
+  if (known) return byChange(known);
+  const files = allFiles();
+  if (files.length < MANY_FILES) return files;
+  const active = files.filter(
+    ({ changedAt }, index) => index < LATEST_FILES || now - changedAt <= ACTIVE_MS,
+  );
+  const folders = [...new Set(active.map(({ path }) => dirname(path)))];
+  const sweep = { at: now, folders: folders.map((folder) => relative(codexHome(), folder)) };
+  saveCache(SWEEP_FILE, sweep);
+  return files;
+}
+
+export function saveCache(name: string, value: object): void {
+  try {
+    replaceFile(statePath(name), JSON.stringify(value));
+  } catch {
+    // Without a cache the next status is only slower.
+  }
+}
+
+const SWEEP_FILE = "status.folders";
+const SWEEP_MS = 60_000;
+const MANY_FILES = 1000;
+
+function pathsSinceSweep(now: number): Set<string> | undefined {
+  try {
+    const sweep: { at: number; folders: string[] } = JSON.parse(
+      readFileSync(statePath(SWEEP_FILE), "utf8"),
+    );
+    if (!(Math.abs(now - sweep.at) < SWEEP_MS)) return undefined;
+    const paths = new Set(transcriptPaths({ since: sweep.at, archived: false }));
+    for (const folder of sweep.folders.map((name) => join(codexHome(), name))) {
+      for (const name of readdirSync(folder)) {
+        if (/\.jsonl(\.zst)?$/.test(name)) paths.add(join(folder, name));
+      }
+    }
+    return paths;
+  } catch {
+    return undefined;
+  }
+}
+
+function byChange(paths: Iterable<string>): ChangedFile[] {
   const files: ChangedFile[] = [];
-  for (const path of transcriptPaths()) {
+  for (const path of paths) {
     const stats = statOf(path);
     if (stats?.isFile()) files.push({ path, changedAt: stats.mtimeMs, bytes: stats.size });
   }

@@ -2,14 +2,14 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { ownerOf, type ThreadOwner } from "../../codex/plan-account.ts";
+import { transcriptPaths } from "../../codex/transcript/files.ts";
 import { readThreadMeta } from "../../codex/transcript/meta.ts";
-import { replaceFile } from "../../system/files.ts";
 import { statePath } from "../../system/paths.ts";
 import { saltedKeyer } from "../../usage/keys.ts";
 import { createCountReader } from "../../usage/origins.ts";
 import { type Bookmark, Scan, type TranscriptUsage } from "../../usage/scan.ts";
 import { INDEX_FORMAT } from "../transcript.ts";
-import type { ChangedFile } from "./files.ts";
+import { type ChangedFile, saveCache } from "./files.ts";
 
 export interface RecentUsage extends TranscriptUsage {
   path: string;
@@ -28,7 +28,7 @@ export function readRecentUsage(all: ChangedFile[], since: number) {
     provider: provider === "openai" ? provider : String(key(provider)),
     login: login && String(key(login)),
   });
-  const countsOf = createCountReader(() => all.map(({ path }) => path), key);
+  const countsOf = createCountReader(transcriptPaths, key);
   const entries: Cache["entries"] = {};
   let hasChanged = false;
 
@@ -51,12 +51,7 @@ export function readRecentUsage(all: ChangedFile[], since: number) {
     return { ...entry.usage, path, begunBy: entry.begunBy };
   };
   const usages = all.filter(({ changedAt }) => changedAt >= since).map(read);
-  try {
-    if (hasChanged)
-      replaceFile(cachePath(), JSON.stringify({ format: INDEX_FORMAT, salt, entries }));
-  } catch {
-    // Without the cache the next status is only slower.
-  }
+  if (hasChanged) saveCache(CACHE_FILE, { format: INDEX_FORMAT, salt, entries });
   return { usages, hide };
 }
 
@@ -71,11 +66,11 @@ interface Cache {
 
 const BOOKMARK_AGE_MS = 86_400_000;
 
-const cachePath = (): string => statePath("status.index");
+const CACHE_FILE = "status.index";
 
 function readCache(): Cache {
   try {
-    const cache = JSON.parse(readFileSync(cachePath(), "utf8"));
+    const cache = JSON.parse(readFileSync(statePath(CACHE_FILE), "utf8"));
     if (cache.format === INDEX_FORMAT) return cache;
   } catch {}
   return { salt: randomBytes(16).toString("hex"), entries: {} };

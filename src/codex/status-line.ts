@@ -32,15 +32,11 @@ export interface FooterField {
   color: "status-model" | "status-usage" | "status-metadata" | "status-limit" | "red";
 }
 
-/** Codex does not tell its width, so on a narrow terminal whole fields move to the next line. */
+/** One text, which Codex wraps to its width. Releases differ in the props that a row may have. */
 export const footerTree = (fields: FooterField[]): object => ({
-  type: "row",
-  props: { gap: 1, rowGap: 0, wrap: "wrap" },
-  children: fields.map(({ text, color }, index) => ({
-    type: "text",
-    children: [
-      { type: "text", props: { color }, children: [text] },
-      index < fields.length - 1 ? " ·" : null,
-    ],
-  })),
+  type: "text",
+  children: fields.flatMap(({ text, color }, index) => [
+    ...(index > 0 ? [" · "] : []),
+    { type: "text", props: { color }, children: [text] },
+  ]),
 });

@@ -11,6 +11,7 @@ import {
   windowNow,
 } from "../domain/quota.ts";
 import { dollars } from "../report/format.ts";
+import { RECENT_TURNS } from "../router/facts.ts";
 import { callsBetween } from "../store/calls.ts";
 import { latestTurns } from "../store/turns.ts";
 import { RecentMap } from "../system/recent.ts";
@@ -105,10 +106,10 @@ async function lookUp(
     const [cwd, provider] = [thread?.workspace?.cwd ?? ".", thread?.model?.provider];
     const context = await openContext({ cwd, provider, threadId, transcript, resident: true });
     const isIdle = /^(ready|starting)$/.test(thread?.agent?.state ?? "");
-    const [turn] = latestTurns(context.store, threadId, 1);
+    const turn = latestTurns(context.store, threadId, RECENT_TURNS).find(({ applied }) => applied);
     const entry = turn ? `${turn.turnId} ${formatPair(turn.pair)}` : "";
     // An entry from before a resume says nothing of what runs now.
-    const isRun = turn?.applied && turn.at >= performance.timeOrigin;
+    const isRun = turn && turn.at >= performance.timeOrigin;
     if (entry !== known.entry) known.running = isRun ? turn.pair : undefined;
     known.entry = entry;
     known.meter = syncMeter(context);

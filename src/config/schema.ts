@@ -40,6 +40,7 @@ export const configSchema = z.strictObject({
   routing: section({
     minimumRoute: oneOf(ROUTES, "economy"),
     maxAutomaticAgents: whole(1, 4, 4),
+    stepUp: flag(true),
     escalationReasoningEffort: oneOf(EFFORTS, "max"),
     smartClassifier: section({
       enabled: flag(true),

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { explainAdvisor } from "../advisor/explain.ts";
 import { formatPair } from "../domain/pairs.ts";
-import { explainDecision } from "../router/explain.ts";
+import { explainTurns } from "../router/explain.ts";
 import { readChoices } from "../store/choices.ts";
 import { existingStore, type Store } from "../store/store.ts";
 import { latestTurns } from "../store/turns.ts";
@@ -9,11 +9,13 @@ import { examples } from "./help.ts";
 import { resolveSession, type SessionOption, sessionOption } from "./session.ts";
 
 const NO_DECISION = "TokenX has decided no prompt in it.";
+/** Enough for the turns that are shown, with their steps. */
+const MAX_DECISIONS = 40;
 
 export function addExplain(program: Command): void {
   program
     .command("explain")
-    .description("say why a thread's last prompt got its route")
+    .description("say why a thread's last prompts got their routes")
     .addOption(sessionOption())
     .addHelpText("after", examples("tokenx explain"))
     .action((options: SessionOption) => {
@@ -25,11 +27,12 @@ export function addExplain(program: Command): void {
 }
 
 function explainThread(store: Store, sessionId: string): string[] {
-  const [turn] = latestTurns(store, sessionId, 1);
+  const recent = latestTurns(store, sessionId, MAX_DECISIONS);
+  const [turn] = recent;
   const { pin, hold } = readChoices(store, sessionId);
   const advisedOnly = turn && !turn.applied;
   return [
-    ...(turn ? explainDecision(turn) : [NO_DECISION]),
+    ...(turn ? explainTurns(recent) : [NO_DECISION]),
     ...(advisedOnly ? ["A hook could only advise this pair; `tokenx codex` applies it."] : []),
     ...(pin ? [`Pinned to ${formatPair(pin)}.`] : hold ? [`Held on ${formatPair(hold)}.`] : []),
     ...explainAdvisor(store, sessionId),

@@ -29,16 +29,19 @@ export interface TurnPart {
 
 /** A thread's turns in order, joined to the ledger. */
 export function joinTurns(thread: ThreadGroup, ledger: ThreadLedger, key: Keyer): JoinedTurn[] {
-  const decisions = new Map(ledger.decisions.map((decision) => [key(decision.turnId), decision]));
+  // Where another pair took a turn over, Codex has two turns and the user saw one.
+  const firsts = new Map<number, number>();
+  const firstOf = (turn: number): number => firsts.get(turn) ?? turn;
+  for (const { turnId, continues } of ledger.restarts) {
+    firsts.set(key(turnId), firstOf(key(continues)));
+  }
+  const decisions = new Map(ledger.decisions.map((one) => [firstOf(key(one.turnId)), one]));
   const turns = new Map<number, JoinedTurn>();
-  const turnOf = (key: number, at: number): JoinedTurn =>
-    entryOf(turns, key, () => ({
-      key,
-      at,
-      decision: decisions.get(key),
-      ran: undefined,
-      parts: [],
-    }));
+  const turnOf = (part: number, at: number): JoinedTurn => {
+    const key = firstOf(part);
+    const create = () => ({ key, at, decision: decisions.get(key), ran: undefined, parts: [] });
+    return entryOf(turns, key, create);
+  };
 
   for (const transcript of thread.transcripts.filter(({ owner }) => !owner)) {
     for (const span of transcript.spans()) {

@@ -3,7 +3,38 @@ import { formatPair } from "../domain/pairs.ts";
 import { reasonSentence } from "../domain/reasons.ts";
 
 /** A decision in plain words, built from its codes alone. */
-export const explainDecision = ({ route, pair, method, reasons }: Decision): string[] => [
-  `${route} on ${formatPair(pair)}, by ${method}`,
-  ...reasons.map((code) => `  ${reasonSentence(code)}`),
+export const explainDecision = (decision: Decision): string[] => [
+  headline(decision),
+  ...decision.reasons.map((code) => `  ${reasonSentence(code)}`),
 ];
+
+/** A decision of the ledger. One that `continues` a turn changed its pair in mid-turn. */
+type Recorded = Decision & { continues?: string };
+
+const EARLIER_TURNS = 4;
+
+/** The last turn in full, then a line for each of the few before it. `recent` is newest first. */
+export function explainTurns(recent: Recorded[]): string[] {
+  const turns: [Recorded, ...Recorded[]][] = [];
+  for (const decision of recent.toReversed()) {
+    if (decision.continues && turns[0]) turns[0].push(decision);
+    else turns.unshift([decision]);
+  }
+  const [last, ...earlier] = turns.slice(0, EARLIER_TURNS + 1);
+  if (!last) return [];
+  const [decision, ...steps] = last;
+  return [
+    ...explainDecision(decision),
+    ...steps.map(explainStep),
+    ...(earlier.length > 0 ? ["Earlier turns, the latest first:"] : []),
+    ...earlier
+      .flatMap(([first, ...rest]) => [headline(first), ...rest.map(explainStep)])
+      .map((line) => `  ${line}`),
+  ];
+}
+
+const headline = ({ route, pair, method }: Decision): string =>
+  `${route} on ${formatPair(pair)}, by ${method}`;
+
+const explainStep = ({ pair, reasons }: Decision): string =>
+  [`  It went on with ${formatPair(pair)}.`, ...reasons.slice(-1).map(reasonSentence)].join(" ");

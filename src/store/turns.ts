@@ -17,20 +17,25 @@ export interface LedgerTurn extends Decision {
   at: number;
   /** True when a launcher set the pair, false when a hook could only advise it. */
   applied: boolean;
+  /** Present where the pair changed in mid-turn: the id that Codex had for the turn until then. */
+  continues?: string;
 }
+
+export type RestartedTurn = Required<Pick<LedgerTurn, "session" | "turnId" | "continues">>;
 
 export function recordTurn(
   store: Store,
   { sessionId, turnId }: TurnRef,
   { route, pair, method, floor, reasons, failures, cap, ban, openTask }: Decision,
   applied: boolean,
+  continues?: string,
 ): void {
   store.run(
     `INSERT INTO turns (session, turn, at, route, model, effort, method, floor, reasons, failures,
-      cap, ban, applied, task) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      cap, ban, applied, task, continues) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     [store.key(sessionId), turnId, Date.now(), route, pair.model, pair.effort],
     [method, floor, reasons.join(" "), failures, cap, ban, Number(applied)],
-    [openTask ? JSON.stringify(openTask) : null],
+    [openTask ? JSON.stringify(openTask) : null, continues ?? null],
   );
 }
 
@@ -44,6 +49,12 @@ export function replaceOpenTask(
   store.run(sql, [JSON.stringify(task), store.key(sessionId), turnId]);
 }
 
+/** The turns that went on under another id in Codex, oldest first. */
+export const restartedTurns = (store: Store): RestartedTurn[] =>
+  store.all(
+    "SELECT session, turn AS turnId, continues FROM turns WHERE continues != turn ORDER BY id",
+  );
+
 /** Newest first. */
 export const latestTurns = (store: Store, sessionId: string, count: number): LedgerTurn[] =>
   store
@@ -54,7 +65,11 @@ export const latestTurns = (store: Store, sessionId: string, count: number): Led
     )
     .map(toTurn);
 
-type Row = Omit<LedgerTurn, "pair" | "reasons" | "applied" | "turnId" | "openTask"> & {
+type Row = Omit<
+  LedgerTurn,
+  "pair" | "reasons" | "applied" | "turnId" | "openTask" | "continues"
+> & {
+  continues: string | null;
   task: string | null;
   id: number;
   turn: string;
@@ -72,6 +87,7 @@ const toTurn = ({
   reasons,
   applied,
   task,
+  continues,
   ...rest
 }: Row): LedgerTurn => ({
   ...rest,
@@ -79,5 +95,6 @@ const toTurn = ({
   pair: { model, effort },
   reasons: (reasons ? reasons.split(" ") : []) as Decision["reasons"],
   applied: applied === 1,
+  ...(continues && { continues }),
   ...(task && { openTask: JSON.parse(task) }),
 });

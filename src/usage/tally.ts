@@ -95,6 +95,8 @@ export class Tally {
   readonly add = (line: LineView): undefined => {
     const { state } = this;
     switch (rowKind(line)) {
+      case "response_item":
+        return isEffortUpdate(line) ? this.read(line, this.addEffort) : undefined;
       case "token_usage_record":
         return this.read(line, this.addRecord);
       case "token_count":
@@ -170,6 +172,11 @@ export class Tally {
     state.model = toCode(context.model) ?? state.model;
     state.effort = toCode(context.effort) ?? "";
     state.tier = toCode(context.service_tier) ?? state.tier;
+  }
+
+  // Nothing else tells of a change of effort within a turn.
+  private addEffort({ reasoning }: { reasoning?: { effort?: string } }): undefined {
+    this.state.effort = toCode(reasoning?.effort) ?? this.state.effort;
   }
 
   private addSettings({ thread_settings: settings }: SettingsApplied): undefined {
@@ -294,6 +301,12 @@ export class Tally {
 }
 
 const TOKEN_FIELD = Buffer.from('"input_tokens"');
+
+const EFFORT_UPDATE = Buffer.from('"type":"configuration_update"');
+const ITEM_TYPE_BYTES = 140;
+
+const isEffortUpdate = ({ bytes, start, end }: LineView): boolean =>
+  bytes.subarray(start, Math.min(end, start + ITEM_TYPE_BYTES)).includes(EFFORT_UPDATE);
 
 const newState = (): TallyState => ({
   turn: { key: 0, rootKey: 0, at: 0 },

@@ -25,6 +25,9 @@ export interface ClientRequests {
   "turn/start": TurnParams;
   "turn/steer": ThreadParams & { expectedTurnId: string };
   "turn/interrupt": ThreadParams & { turnId: string };
+  "turn/settings/update": ThreadParams & { turnId: string; effort?: string | null };
+  "thread/increment_elicitation": ThreadParams;
+  "thread/decrement_elicitation": ThreadParams;
   "review/start": ReviewParams;
 }
 
@@ -32,13 +35,14 @@ export interface ClientRequests {
 export interface ServerNotifications {
   error: { error: TurnFailure; willRetry: boolean };
   "hook/completed": { run: { entries: { text: string }[] } };
-  "item/started": { item: { type: string } };
-  "item/completed": { item: { type: string } };
+  "item/started": { item: WireItem };
+  "item/completed": { item: WireItem };
+  "item/commandExecution/terminalInteraction": { itemId: string; stdin: string };
   "thread/closed": ThreadParams;
   "thread/goal/cleared": ThreadParams;
   "thread/goal/updated": { goal: { status: string } };
   "thread/settings/updated": { threadSettings: Settings & { cwd: string; modelProvider: string } };
-  "thread/status/changed": { status: { type: string } };
+  "thread/status/changed": { status: { type: string; activeFlags?: string[] } };
   "thread/tokenUsage/updated": {
     tokenUsage: {
       last: Omit<TokenUsage, "cacheWriteTokens"> & {
@@ -128,6 +132,19 @@ export interface UserInput {
   text?: string;
 }
 
+/** A message, a command, a patch or another tool call. Each type has only its own fields. */
+export interface WireItem {
+  type: string;
+  id: string;
+  status?: string | null;
+  command?: string;
+  cwd?: string;
+  source?: string;
+  exitCode?: number | null;
+  aggregatedOutput?: string | null;
+  changes?: { path: string }[];
+}
+
 export interface QueuedPrompt extends Pick<TurnParams, "input" | "responsesapiClientMetadata"> {
   id: string;
   clientUserMessageId: string;
@@ -175,6 +192,10 @@ export const isHiddenThread = ({ source, ...thread }: WireThread): boolean =>
   !!thread.parentThreadId ||
   (typeof source === "object" && "subAgent" in source) ||
   (thread.ephemeral === true && (thread.threadSource ?? "user") !== "user");
+
+/** A command that the model runs, and not one that the user typed after `!`. */
+export const isModelsCommand = ({ type, source }: WireItem): boolean =>
+  type === "commandExecution" && source !== "userShell";
 
 /** The text of a turn that a person started. Editors name no trigger. */
 export function promptOf(turn: TurnParams): string | undefined {

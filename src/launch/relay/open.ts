@@ -154,7 +154,7 @@ async function prepare(session: Session, runner: ThreadRunner): Promise<void> {
   const context = await forModel(await openContext(run), pair.model);
   if (!context) return;
   const { config, catalog, store } = context;
-  runner.dispatch({ type: "learned", facts: { catalog } });
+  runner.dispatch({ type: "learned", facts: { catalog, waitsFree: config.context.enabled } });
   const { pin, hold } = readChoices(store, id);
   if (config.mode === "advisor" && !pin && !hold) {
     runner.dispatch({ type: "learned", facts: { keepsPair: true } });

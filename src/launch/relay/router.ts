@@ -10,9 +10,11 @@ import { type Channel, type Ends, openChannel } from "./channel.ts";
 import { withBackstop } from "./context.ts";
 import { type Opening, onOpened } from "./open.ts";
 import type { Session } from "./session.ts";
+import { withRelaySettings } from "./settings.ts";
 import { READ_NOTIFICATIONS } from "./thread/machine.ts";
 import { isOwnId } from "./thread/send.ts";
 import type { Request } from "./thread/state.ts";
+import { runWaits } from "./waits.ts";
 
 export interface Router extends Pick<Channel, "fromClient" | "fromServer"> {
   /** The latest thread that can be resumed. */
@@ -56,6 +58,7 @@ export function createRouter(ends: Ends, flags: string[]): Router {
       for (const check of checks) check();
     },
   };
+  const waits = runWaits(session);
   const threads = () => [...session.threads.values()];
   const threadOf = ({ params }: Message) => session.threads.get(params?.threadId ?? "");
 
@@ -75,13 +78,15 @@ export function createRouter(ends: Ends, flags: string[]): Router {
   }
 
   async function open(message: Message): Promise<void> {
-    const params = (message.params ?? {}) as OpenParams;
+    const asked = (message.params ?? {}) as OpenParams;
     const rejoins = message.method === "thread/resume" && threadOf(message);
+    const params = rejoins ? asked : await withRelaySettings(session, asked).catch(() => asked);
     const limited = rejoins
       ? undefined
       : await withBackstop(session, params).catch(() => undefined);
     opening.set(message.id, { params, hasBackstop: !!limited });
-    pass(limited ? ({ ...message, params: limited } as Message) : message);
+    const sent = limited ?? params;
+    pass(sent === asked ? message : ({ ...message, params: sent } as Message));
   }
 
   function pass(message: Message): void {
@@ -90,6 +95,7 @@ export function createRouter(ends: Ends, flags: string[]): Router {
     const thread = method && id !== undefined ? threadOf(message) : undefined;
     if (thread) thread.dispatch({ type: "request", message: message as Request });
     else channel.toServer(method === "initialize" ? initialize(message) : message);
+    waits.fromClient(message);
   }
 
   function fromServer(message: Message): void {
@@ -107,6 +113,8 @@ export function createRouter(ends: Ends, flags: string[]): Router {
     if (method && thread) thread.dispatch({ type: "notification", message, at: Date.now() });
     else if (thread) thread.dispatch({ type: "reply", message });
     else channel.toClient(message);
+    // After the thread's machine, so that a step is in place before the model is asked again.
+    waits.fromServer(message);
   }
 
   // Setting a thread's pair and advertising a plan are both in the experimental protocol.

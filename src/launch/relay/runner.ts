@@ -3,16 +3,15 @@ import { noticeFor } from "../../codex/app-server/protocol.ts";
 import { errorCode, errorMessage } from "../../domain/errors.ts";
 import { readAllowance } from "../../store/allowances.ts";
 import { changeChoices } from "../../store/choices.ts";
-import { handAgentsOn, withdrawTurn } from "../../store/handovers.ts";
-import { latestTurns, recordTurn } from "../../store/turns.ts";
 import { log } from "../../system/log.ts";
 import { type Context, openContext } from "../../turn/context.ts";
 import { dropHandover, takeHandover } from "../../turn/handover.ts";
-import { decisionAfter, pauseForADay } from "../refusal.ts";
+import { pauseForADay } from "../refusal.ts";
 import { shouldCompact } from "./context.ts";
 import { holdPair } from "./holds.ts";
 import { answerQuestion } from "./routing.ts";
 import type { Session, ThreadRunner } from "./session.ts";
+import { continueTurn, findStep } from "./steps.ts";
 import { advance } from "./thread/machine.ts";
 import type { ThreadAction, ThreadEvent, ThreadState } from "./thread/state.ts";
 
@@ -96,6 +95,13 @@ export function runThread(session: Session, state: ThreadState): ThreadRunner {
           const pays = await shouldCompact(runner.state).catch(() => false);
           runner.dispatch({ type: "weighed", pays });
         });
+      case "findStep":
+        return write(async (context) => {
+          const { turn } = runner.state;
+          if (!turn) return;
+          const next = await findStep(context, runner.state, turn);
+          runner.dispatch({ type: "stepFound", turnId: turn.id, next });
+        });
       case "dropDecision":
         return write((context) => dropHandover(context, id));
       case "continueTurn":
@@ -118,15 +124,4 @@ function commitUntaken(context: Context, sessionId: string, action: Action<"comm
   // A hook that got another prompt than was decided has made a decision of its own.
   if (readAllowance(context.store, turn)) dropHandover(context, sessionId);
   else takeHandover(context, sessionId, turn);
-}
-
-function continueTurn({ store }: Context, sessionId: string, action: Action<"continueTurn">): void {
-  const ended = { sessionId, turnId: action.from };
-  store.transaction(() => {
-    const [latest] = latestTurns(store, sessionId, 1);
-    if (latest?.turnId !== action.from) return;
-    recordTurn(store, { sessionId, turnId: action.to }, decisionAfter(latest, action.change), true);
-    handAgentsOn(store, ended, action.to);
-    if (!action.ran) withdrawTurn(store, ended);
-  });
 }

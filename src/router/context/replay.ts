@@ -1,5 +1,6 @@
 import type { Config } from "../../config/schema.ts";
 import { CACHE_LIFETIME_MS, costUsd, type Price, priceOf } from "../../domain/prices.ts";
+import { MAX_WAIT_MS } from "../waiting.ts";
 import { COMPACTION, compactionPays, MAX_HAND_BACK_TOKENS } from "./compaction.ts";
 import { type ContextHistory, EMPTY_HISTORY, historyAfter } from "./history.ts";
 
@@ -38,9 +39,6 @@ export interface TurnModel {
   model: string;
   takeover?: { model: string; afterRequests: number } | undefined;
 }
-
-/** No wait is longer. */
-export const MAX_WAIT_MS = 5 * 60_000;
 
 /** A recorded compaction is repeated only where the replayed context is this much larger. */
 const WORTH_COMPACTING = 1.25;

@@ -24,6 +24,8 @@ import {
   type TurnWatcher,
   WITHHOLD,
 } from "./state.ts";
+import { onRaiseReply, onStepFound, onStopReply, watchForStep, watchStop } from "./step-up.ts";
+import { watchWork } from "./work.ts";
 
 /** The relay's one rule for a thread: its next state, and what to do. It has no effects. */
 export function advance(before: ThreadState, event: ThreadEvent): Step {
@@ -39,8 +41,11 @@ export function advance(before: ThreadState, event: ThreadEvent): Step {
 const TURN_WATCHERS: TurnWatcher[] = [
   watchOwnCompaction,
   watchBackstop,
+  watchStop,
   watchRefusals,
   watchProgress,
+  watchWork,
+  watchForStep,
   watchTurnEnd,
 ];
 
@@ -81,6 +86,8 @@ function apply(step: Step, event: ThreadEvent): unknown {
       return onDecided(step, event.routing);
     case "weighed":
       return onWeighed(step, event.pays);
+    case "stepFound":
+      return onStepFound(step, event.turnId, event.next);
     case "held":
       return thread.history.tokens === 0 && Object.assign(thread, { earlyHold: event.pair });
     case "opened":
@@ -111,6 +118,8 @@ function onReply(step: Step, reply: Message): void {
     onRestartReply(step, phase, reply);
   if (phase.name === "reloading" && reply.id === phase.request.id)
     onReloadReply(step, phase, reply);
+  if (phase.name === "raising" && reply.id === phase.requestId) onRaiseReply(step, phase, reply);
+  if (phase.name === "stopping" && reply.id === phase.requestId) onStopReply(step, reply);
   onCompactReply(step, reply);
   const asked = thread.unanswered.find(({ id }) => id === reply.id);
   thread.unanswered = thread.unanswered.filter((other) => other !== asked);

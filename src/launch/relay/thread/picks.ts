@@ -26,6 +26,7 @@ export const PICK_REQUESTS: RequestHandlers = {
     if (namesPair && !isReserveMove(thread, picked)) {
       const method = "thread/settings/update";
       thread.unanswered = [...thread.unanswered, { id, method, picked, before }];
+      if (thread.turn) thread.turn.nextStep = undefined;
     }
     applySettings(thread, params);
     return false;

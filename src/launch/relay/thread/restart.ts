@@ -10,22 +10,32 @@ import { applySettings } from "./picks.ts";
 import { afterHooks } from "./running.ts";
 import { ownRequest, tellUser, toClient, toServer } from "./send.ts";
 import { type InPhase, PASSING } from "./start.ts";
-import { type Restart, type RunningTurn, type Step, type TurnWatcher, WITHHOLD } from "./state.ts";
-
-type TurnStep = Step & { turn: RunningTurn };
+import {
+  type Restart,
+  type RunningTurn,
+  type Step,
+  type TurnStep,
+  type TurnWatcher,
+  WITHHOLD,
+} from "./state.ts";
 
 /** In the phase `passing`, goes on with an ended turn's work on another pair. The client sees one turn throughout. */
 export function restartTurn(step: TurnStep, change: Restart): void {
   const { thread, turn } = step;
   const { pair } = change;
   const { method, params } = turn.start?.request ?? {};
+  const note = change.note && { tokenx_step: { kind: "application", value: change.note } };
   afterHooks(step);
   tellUser(step, change.notice);
   if (method === "review/start") toServer(step, ownRequest(step, "thread/settings/update", pair));
   const request =
     method === "review/start"
       ? ownRequest(step, method, params as ReviewParams)
-      : ownRequest(step, "turn/start", { ...restOfTurn(turn), ...pair });
+      : ownRequest(step, "turn/start", {
+          ...restOfTurn(turn),
+          ...pair,
+          ...(note && { additionalContext: note }),
+        });
   applySettings(thread, pair);
   thread.phase = { name: "restarting", requestId: request.id, ended: turn, change };
   thread.turn = undefined;
@@ -58,6 +68,7 @@ export function onRestartTurn(step: Step, id: string, isReply = false): unknown 
     answered: false,
     blockedGoal: false,
     recovery: undefined,
+    nextStep: undefined,
     withheld: [],
   };
   actions.push({ type: "continueTurn", from: ended.id, to: id, change, ran: ended.answered });
@@ -76,14 +87,14 @@ export const watchRefusals: TurnWatcher = {
   error(step, { error, willRetry }, { message }) {
     if (willRetry) return undefined;
     step.turn.recovery = recoveryOf(step, error);
-    return step.turn.recovery ? withhold(step, message) : release(step);
+    return step.turn.recovery ? withhold(step, message) : releaseWithheld(step);
   },
   "item/started": (step, { item }, { message }) => hideReviewItem(step, item.type, message),
   "item/completed": (step, { item }, { message }) => hideReviewItem(step, item.type, message),
   "turn/completed"(step, { turn: { status, error } }, { message }) {
     const { turn } = step;
     const recovery = status === "failed" && error ? recoveryOf(step, error) : undefined;
-    if (!recovery) return release(step);
+    if (!recovery) return releaseWithheld(step);
     turn.fallbacks = recovery.fallbacks;
     turn.refusals = [...turn.refusals, recovery.refusal];
     withhold(step, message);
@@ -115,12 +126,12 @@ function hideReviewItem(step: TurnStep, type: string, message: Message): unknown
   return shownAs && ["enteredReviewMode", "userMessage"].includes(type) ? WITHHOLD : undefined;
 }
 
-function withhold({ turn }: TurnStep, message: Message): typeof WITHHOLD {
+export function withhold({ turn }: TurnStep, message: Message): typeof WITHHOLD {
   turn.withheld = [...turn.withheld, message];
   return WITHHOLD;
 }
 
-function release(step: TurnStep): void {
+export function releaseWithheld(step: TurnStep): void {
   for (const message of step.turn.withheld) toClient(step, message);
   step.turn.withheld = [];
 }

@@ -1,4 +1,5 @@
 import { historyAfter } from "../../../router/context/history.ts";
+import { NO_WORK } from "../../../router/turn-work.ts";
 import { UNROUTED } from "../../../turn/notice.ts";
 import { tellUser, toServer } from "./send.ts";
 import type {
@@ -21,6 +22,9 @@ export const newTurn = (id: string, { pair }: Pick<ThreadState, "pair">): Runnin
   blockedGoal: false,
   refusals: [],
   withheld: [],
+  work: NO_WORK,
+  openCalls: [],
+  steeredFor: 0,
 });
 
 /** Codex tells of a new turn in its reply and in `turn/started`, in either order. */
@@ -45,8 +49,16 @@ export const TURN_REQUESTS: RequestHandlers = {
     if (step.thread.turn) step.thread.turn.interrupted = true;
     return redirect(step, request, "turnId");
   },
-  "turn/steer": (step, request) => redirect(step, request, "expectedTurnId"),
+  "turn/steer": (step, request) => {
+    noteSteering(step);
+    return redirect(step, request, "expectedTurnId");
+  },
 };
+
+/** Codex may have begun the next request already, and then reads the text only after that one. */
+export function noteSteering({ thread }: Step): void {
+  if (thread.turn) thread.turn.steeredFor = 2;
+}
 
 export function mustWaitForTurn({ turn, closing }: ThreadState, request: Request): boolean {
   if (!turn || closing) return false;

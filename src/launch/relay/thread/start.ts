@@ -13,7 +13,7 @@ import { completePair } from "../../../domain/catalog.ts";
 import { UNROUTED } from "../../../turn/notice.ts";
 import { REVIEW_PROMPT } from "../../route-turn.ts";
 import { applySettings, takeTurnSettings } from "./picks.ts";
-import { beginTurn } from "./running.ts";
+import { beginTurn, noteSteering } from "./running.ts";
 import { isOwnId, ownRequest, tellUser, toClient, toServer } from "./send.ts";
 import type { Phase, Request, RequestHandlers, Routing, Start, Step } from "./state.ts";
 
@@ -22,6 +22,7 @@ import type { Phase, Request, RequestHandlers, Routing, Start, Step } from "./st
 export const START_REQUESTS: RequestHandlers = {
   "turn/start"(step, request) {
     // During a turn this request only steers it, which is the prompt hook's affair.
+    noteSteering(step);
     if (step.thread.turn) return false;
     takeTurnSettings(step, request.params);
     return !isContinuation(request.params) && startPrompt(step, request);

@@ -1,3 +1,4 @@
+import type { CommandWork } from "../../../agents/shell/work.ts";
 import type {
   ClientRequests,
   Message,
@@ -11,6 +12,8 @@ import type { Pair } from "../../../domain/pairs.ts";
 import type { Fallbacks } from "../../../router/availability.ts";
 import type { ContextHistory } from "../../../router/context/history.ts";
 import type { ThreadFacts } from "../../../router/facts.ts";
+import type { NextStep } from "../../../router/step-up.ts";
+import type { TurnWork } from "../../../router/turn-work.ts";
 import type { Attempt, Recovery, Refusal } from "../../refusal.ts";
 
 /** All that the relay knows of one of the user's threads. Only `advance` changes it. */
@@ -59,6 +62,10 @@ export interface ThreadState {
   heldPlaceholder?: { requestId: Message["id"]; id: string } | undefined;
   /** Present while the thread has the backstop: how to open it again without. */
   unlimited?: OpenParams | undefined;
+  /** Slow commands are waited for, here and in the thread's children. */
+  waitsFree?: boolean;
+  /** Set once Codex has refused to change a running turn's effort, and once the user was told. */
+  fixedEffort?: "found" | "told";
   /** For the models' default efforts. */
   catalog: Catalog;
   /** Numbers the machine's own ids. */
@@ -71,6 +78,10 @@ export type Phase =
   /** Reviews and goals name no pair, so the thread's is set just before them. */
   | { name: "configuring"; start: Start; routing: Routing; requestId: string }
   | { name: "starting"; start: Start; routing: Routing; hasBegun: boolean }
+  /** The running turn's effort is being raised. */
+  | { name: "raising"; requestId: string; turnId: string; change: Restart }
+  /** The running turn is being interrupted, so that another pair can go on with it. */
+  | { name: "stopping"; requestId: string; change: Restart }
   /** The client's turn has ended in Codex, and another is being started in its place. */
   | { name: "restarting"; requestId: string; ended: RunningTurn; change: Restart }
   /** The thread is being loaded again, before such a restart. */
@@ -107,9 +118,24 @@ export interface RunningTurn extends Attempt {
   recovery?: Recovery | undefined;
   /** The notifications of a failure, which the client never sees if the turn goes on. */
   withheld: Message[];
+
+  /** What the turn has done on its present pair. */
+  work: TurnWork;
+  /** Where evidence would take it. Absent where it may not step up. */
+  nextStep?: NextStep | undefined;
+  /** The tool calls that an interrupt would cut short, and what each command does. */
+  openCalls: { id: string; work?: CommandWork | undefined }[];
+  /** The last thing that the model's present request has led to. */
+  lastAct?: "message" | "call" | "poll" | undefined;
+  awaitsUser?: boolean;
+  /** How many more requests may end before text that the user typed is surely in the history. */
+  steeredFor: number;
 }
 
-export type Restart = Pick<Recovery, "pair" | "reason" | "notice">;
+export interface Restart extends Pick<Recovery, "pair" | "reason" | "notice"> {
+  /** For the model. */
+  note?: string;
+}
 
 /** What is asked of the pipeline. Without a prompt, only for the pair that Codex would use. */
 export interface TurnQuestion {
@@ -147,10 +173,14 @@ export type ThreadEvent =
   | { type: "notification"; message: Message; at: number }
   | { type: "decided"; routing: Routing }
   | { type: "weighed"; pays: boolean }
+  | { type: "stepFound"; turnId: string; next: NextStep | undefined }
   | { type: "held"; pair: Pair }
   /** Codex has opened the thread, perhaps again, on this pair. */
   | { type: "opened"; pair: Pair; picked: boolean }
-  | { type: "learned"; facts: Partial<Pick<ThreadState, "catalog" | "usual" | "keepsPair">> }
+  | {
+      type: "learned";
+      facts: Partial<Pick<ThreadState, "catalog" | "usual" | "keepsPair" | "waitsFree">>;
+    }
   | { type: "slowDecision"; requestId: Message["id"]; placeholderTurn: string }
   | { type: "slowRecording"; turnId: string }
   | { type: "closing" };
@@ -167,6 +197,7 @@ export type ThreadAction =
   | { type: "tierChosen" }
   | { type: "commit"; turnId: string; hold: Pair | undefined }
   | { type: "weighCompaction" }
+  | { type: "findStep" }
   | { type: "dropDecision" }
   | { type: "continueTurn"; from: string; to: string; change: Restart; ran: boolean }
   | { type: "pause"; refusals: Refusal[] }
@@ -177,6 +208,8 @@ export interface Step {
   thread: ThreadState;
   actions: ThreadAction[];
 }
+
+export type TurnStep = Step & { turn: RunningTurn };
 
 /** A handler that returns true has dealt with its message, which then goes no further. */
 export type RequestHandlers = {

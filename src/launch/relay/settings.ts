@@ -1,0 +1,44 @@
+import type { OpenParams, WireThread } from "../../codex/app-server/protocol.ts";
+import { askCodexConfig } from "../../codex/config.ts";
+import { loadedLayers } from "../../codex/config-digest.ts";
+import { MAX_WAIT_MS } from "../../router/waiting.ts";
+import { openContext } from "../../turn/context.ts";
+import type { Session } from "./session.ts";
+
+const STEP_FEATURE = "step_model_switching";
+const CELL_TIME = "default_exec_yield_time_ms";
+
+/**
+ * The request to open a thread, with the Codex settings that step-ups and free waiting need. They
+ * last only while our app server has the thread. What a user, a client or a company has set stands.
+ */
+export async function withRelaySettings(
+  { channel, flags }: Session,
+  params: OpenParams & { threadId?: string },
+): Promise<OpenParams> {
+  const { threadId } = params;
+  const earlier =
+    threadId && !params.cwd
+      ? await channel.request<{ thread: WireThread }>("thread/read", { threadId })
+      : undefined;
+  const cwd = params.cwd ?? earlier?.thread.cwd ?? process.cwd();
+  const { config } = await openContext({ cwd, flags });
+  if (!config.enabled) return params;
+  const codex = await askCodexConfig(channel.request, cwd);
+  const given = JSON.stringify([
+    params.config,
+    codex.requirements.featureRequirements,
+    loadedLayers(codex).map((layer) => layer.config.features),
+  ]);
+  const added: Record<string, unknown> = {};
+  if (config.routing.stepUp && config.mode === "route" && !given.includes(STEP_FEATURE)) {
+    added[`features.${STEP_FEATURE}`] = true;
+    added.suppress_unstable_features_warning = true;
+  }
+  if (config.context.enabled && !given.includes(CELL_TIME)) {
+    added[`features.code_mode.${CELL_TIME}`] = MAX_WAIT_MS;
+  }
+  return Object.keys(added).length > 0
+    ? { ...params, config: { ...added, ...params.config } }
+    : params;
+}

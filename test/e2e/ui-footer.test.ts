@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createQuietWorld, openUi, RACE, TYPO } from "../support/launchers.ts";
-import { meters, say } from "../support/model-server.ts";
+import { createQuietWorld, openUi, RACE, TYPO, turnsOf } from "../support/launchers.ts";
+import { hang, meters, patch, say, shell, steps } from "../support/model-server.ts";
+
+const FEATURE = "Add a CSV export to the orders page, with an API endpoint, paging and tests";
 
 test("the status line shows the pair, context, cost and tightest window, also when narrow", async () => {
   const world = await createQuietWorld();
@@ -22,6 +24,25 @@ test("the status line shows the pair, context, cost and tightest window, also wh
   await ui.press(";", "resize-window", "-x", "40");
   await ui.shows(/GPT-6.2-Sol xhigh · context \d+%[^\n]*\n[^\n]*weekly 41% used/);
   expect(settings()).not.toMatch(/status_?line/);
+});
+
+test("the status line follows a step-up while the turn runs", async () => {
+  const world = await createQuietWorld();
+  const failing = () => shell("sh run-tests.sh");
+  const edit = (name) => patch(`*** Add File: ${name}\n+new`);
+  world.write("run-tests.sh", "sleep 0.5; echo 1 failed; exit 1");
+  const script = steps(
+    ...["a", "b", "c"].flatMap((name) => [failing(), edit(name)]),
+    failing(),
+    hang,
+    hang,
+  );
+  world.script.root = (request) => (request.body.text?.format ? undefined : script(request));
+  const ui = await openUi(world);
+  await ui.type(FEATURE);
+  const [, effort] = await ui.shows(/stepping up\D+6.2-sol\/(\w+)/);
+  expect(turnsOf(world)[0].effort).not.toBe(effort);
+  await ui.shows(new RegExp(`GPT-6.2-Sol ${effort} · context`));
 });
 
 test("Codex's footer stays if the user set it, switched ours off, or has not installed TokenX", async () => {

@@ -12,7 +12,7 @@ function connect({ waitsFree = true, read = new Promise(() => {}) } = {}) {
     if (method === "thread/read") return read;
     counts[threadId] += method.includes("increment") ? 1 : -1;
   };
-  const threads = new Map([["root", { state: { waitsFree, turn: {} } }]]);
+  const threads = new Map([["root", { state: { waitsFree, turn: { openCalls: [] } } }]]);
   const waits = runWaits({ channel: { request }, threads });
   const notify = (method, threadId = "root", item) =>
     waits.fromServer({ method, params: { threadId, item } });

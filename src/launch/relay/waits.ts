@@ -50,7 +50,10 @@ export function runWaits({ channel, threads }: Pick<Session, "channel" | "thread
   }
 
   function begin(threadId: string, item: WireItem): void {
-    if (!isModelsCommand(item) || !isWanted(threadId) || !workOf(item.command ?? "").isSlow) return;
+    if (!isModelsCommand(item) || !isWanted(threadId)) return;
+    // A root's machine has read the command already.
+    const read = threads.get(threadId)?.state.turn?.openCalls.find(({ id }) => id === item.id);
+    if (!(read?.work ?? workOf(item.command ?? "")).isSlow) return;
     const open = waits.get(threadId);
     if (open) {
       open.commands.add(item.id);

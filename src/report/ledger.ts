@@ -1,14 +1,14 @@
 import { type CallRecord, callsBetween } from "../store/calls.ts";
 import { type DecidedTurn, denialsBySession, turnsBefore } from "../store/ledger.ts";
 import { existingStore } from "../store/store.ts";
-import { type RestartedTurn, restartedTurns } from "../store/turns.ts";
+import { type TurnChange, turnChanges } from "../store/turns.ts";
 import { entryOf } from "./groups.ts";
 import type { Period } from "./period.ts";
 
 /** What TokenX itself recorded of one thread. */
 export interface ThreadLedger {
   decisions: DecidedTurn[];
-  restarts: RestartedTurn[];
+  changes: TurnChange[];
   calls: CallRecord[];
   denials: { code: string; count: number }[];
 }
@@ -30,7 +30,7 @@ export function readLedger({ from, to }: Period): Ledger {
   const sessions = new Map<string, ThreadLedger>();
   const rowsOf = (session: string): ThreadLedger => entryOf(sessions, session, emptyRows);
   for (const turn of turnsBefore(store, to)) rowsOf(turn.session).decisions.push(turn);
-  for (const turn of restartedTurns(store)) rowsOf(turn.session).restarts.push(turn);
+  for (const turn of turnChanges(store)) rowsOf(turn.session).changes.push(turn);
   for (const call of callsBetween(store, from, to)) rowsOf(call.session).calls.push(call);
   for (const row of denialsBySession(store, from, to)) rowsOf(row.session).denials.push(row);
   return {
@@ -50,5 +50,5 @@ export function readLedger({ from, to }: Period): Ledger {
 }
 
 function emptyRows(): ThreadLedger {
-  return { decisions: [], restarts: [], calls: [], denials: [] };
+  return { decisions: [], changes: [], calls: [], denials: [] };
 }

@@ -14,7 +14,7 @@ export interface TranscriptFile {
 }
 
 /** Raise it when the layout below changes, or the way that transcripts are counted. */
-export const INDEX_FORMAT = 4;
+export const INDEX_FORMAT = 5;
 
 /** An entry of the index. `codes` grows as new ones are met. */
 export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
@@ -41,6 +41,7 @@ export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
       span.cachedInputTokens,
       span.cacheWriteTokens,
       span.outputTokens,
+      code(span.threadEffort ?? ""),
     );
   }
   return encodeVarints(numbers);
@@ -94,6 +95,7 @@ export class Transcript implements Omit<TranscriptUsage, "spans"> {
         cachedInputTokens: reader.next(),
         cacheWriteTokens: reader.next(),
         outputTokens: reader.next(),
+        threadEffort: this.codes[reader.next()] || undefined,
       });
     }
     return spans;

@@ -1,4 +1,4 @@
-import type { ModelChoice } from "../domain/pairs.ts";
+import { effortRank, type ModelChoice } from "../domain/pairs.ts";
 import { LONG_CONTEXT_TOKENS } from "../domain/prices.ts";
 import type { CallRecord } from "../store/calls.ts";
 import type { DecidedTurn } from "../store/ledger.ts";
@@ -32,10 +32,17 @@ export function joinTurns(thread: ThreadGroup, ledger: ThreadLedger, key: Keyer)
   // Where another pair took a turn over, Codex has two turns and the user saw one.
   const firsts = new Map<number, number>();
   const firstOf = (turn: number): number => firsts.get(turn) ?? turn;
-  for (const { turnId, continues } of ledger.restarts) {
+  for (const { turnId, continues } of ledger.changes) {
     firsts.set(key(turnId), firstOf(key(continues)));
   }
   const decisions = new Map(ledger.decisions.map((one) => [firstOf(key(one.turnId)), one]));
+  // Only OpenAI's transcripts show a step's effort. Elsewhere it looks like a pick for the next turn.
+  const steps = new Set(ledger.changes.map(({ turnId, effort }) => `${key(turnId)} ${effort}`));
+  const asRun = (span: Span): Span => {
+    const { turn, threadEffort: effort } = span;
+    const isStep = effort && steps.has(`${turn} ${effort}`);
+    return isStep && effortRank(effort) > effortRank(span.effort) ? { ...span, effort } : span;
+  };
   const turns = new Map<number, JoinedTurn>();
   const turnOf = (part: number, at: number): JoinedTurn => {
     const key = firstOf(part);
@@ -44,7 +51,7 @@ export function joinTurns(thread: ThreadGroup, ledger: ThreadLedger, key: Keyer)
   };
 
   for (const transcript of thread.transcripts.filter(({ owner }) => !owner)) {
-    for (const span of transcript.spans()) {
+    for (const span of transcript.spans().map(asRun)) {
       const turn = turnOf(span.turn, span.turnAt);
       turn.ran = span;
       turn.parts.push({ span, role: transcript.role, transcript });

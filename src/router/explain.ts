@@ -9,7 +9,7 @@ export const explainDecision = (decision: Decision): string[] => [
 ];
 
 /** A decision of the ledger. One that `continues` a turn changed its pair in mid-turn. */
-type Recorded = Decision & { continues?: string };
+type Recorded = Decision & { applied: boolean; continues?: string };
 
 const EARLIER_TURNS = 4;
 
@@ -17,7 +17,9 @@ const EARLIER_TURNS = 4;
 export function explainTurns(recent: Recorded[]): string[] {
   const turns: [Recorded, ...Recorded[]][] = [];
   for (const decision of recent.toReversed()) {
-    if (decision.continues && turns[0]) turns[0].push(decision);
+    // Text typed during a turn has a decision too, which is only advice.
+    const begun = decision.continues && turns.find(([first]) => first.applied);
+    if (begun) begun.push(decision);
     else turns.unshift([decision]);
   }
   const [last, ...earlier] = turns.slice(0, EARLIER_TURNS + 1);
@@ -37,4 +39,4 @@ const headline = ({ route, pair, method }: Decision): string =>
   `${route} on ${formatPair(pair)}, by ${method}`;
 
 const explainStep = ({ pair, reasons }: Decision): string =>
-  [`  It went on with ${formatPair(pair)}.`, ...reasons.slice(-1).map(reasonSentence)].join(" ");
+  [`  Then on ${formatPair(pair)}.`, ...reasons.slice(-1).map(reasonSentence)].join(" ");

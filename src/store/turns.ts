@@ -21,7 +21,9 @@ export interface LedgerTurn extends Decision {
   continues?: string;
 }
 
-export type RestartedTurn = Required<Pick<LedgerTurn, "session" | "turnId" | "continues">>;
+export type TurnChange = Required<Pick<LedgerTurn, "session" | "turnId" | "continues">> & {
+  effort: string;
+};
 
 export function recordTurn(
   store: Store,
@@ -49,10 +51,10 @@ export function replaceOpenTask(
   store.run(sql, [JSON.stringify(task), store.key(sessionId), turnId]);
 }
 
-/** The turns that went on under another id in Codex, oldest first. */
-export const restartedTurns = (store: Store): RestartedTurn[] =>
+/** Each change of pair in mid-turn, oldest first. */
+export const turnChanges = (store: Store): TurnChange[] =>
   store.all(
-    "SELECT session, turn AS turnId, continues FROM turns WHERE continues != turn ORDER BY id",
+    "SELECT session, turn AS turnId, continues, effort FROM turns WHERE continues NOT NULL ORDER BY id",
   );
 
 /** Newest first. */

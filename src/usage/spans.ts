@@ -14,6 +14,7 @@ export interface ModelRequest {
   model: string;
   /** Empty when the model's default was used, as is `tier`. */
   effort: string;
+  threadEffort?: string | undefined;
   tier: string;
   usage: TokenUsage;
   /** The size of the request, where `usage` may be the sum of several. */
@@ -30,6 +31,8 @@ export interface Span extends TokenUsage {
   turnAt: number;
   model: string;
   effort: string;
+  /** An effort that the thread was given in mid-turn: by a step, or by the user for the next turn. */
+  threadEffort?: string | undefined;
   tier: string;
   longContext: boolean;
   requests: number;
@@ -65,12 +68,13 @@ export function addToSpans(
 const continues = (request: ModelRequest, previous: ModelRequest): boolean =>
   request.model === previous.model &&
   request.effort === previous.effort &&
+  request.threadEffort === previous.threadEffort &&
   request.tier === previous.tier &&
   isLong(request) === isLong(previous) &&
   Math.floor(request.at / QUARTER_HOUR_MS) === Math.floor(previous.at / QUARTER_HOUR_MS);
 
 function openSpan(request: ModelRequest, previous: ModelRequest | undefined): Span {
-  const { at, turn, model, effort, tier, usage } = request;
+  const { at, turn, model, effort, threadEffort, tier, usage } = request;
   const carriedTokens = previous ? Math.min(contextOf(previous), contextOf(request)) : 0;
   // A compaction leaves nothing cached, and neither does a long rest.
   const warm = previous?.window === request.window && at - previous.at < CACHE_LIFETIME_MS;
@@ -84,6 +88,7 @@ function openSpan(request: ModelRequest, previous: ModelRequest | undefined): Sp
     turnAt: turn.at || at,
     model,
     effort,
+    threadEffort,
     tier,
     longContext: isLong(request),
     requests: 1,

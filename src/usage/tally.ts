@@ -35,6 +35,7 @@ export interface TallyState {
   turnIsCopy: boolean;
   model: string;
   effort: string;
+  threadEffort?: string | undefined;
   tier: string;
   window: number;
   /** Copies of an origin's counts come only at the start. */
@@ -171,10 +172,10 @@ export class Tally {
     if (row.type !== "turn_context") return;
     state.model = toCode(context.model) ?? state.model;
     state.effort = toCode(context.effort) ?? "";
+    state.threadEffort = undefined;
     state.tier = toCode(context.service_tier) ?? state.tier;
   }
 
-  // Nothing else tells of a change of effort within a turn.
   private addEffort({ reasoning }: { reasoning?: { effort?: string } }): undefined {
     this.state.effort = toCode(reasoning?.effort) ?? this.state.effort;
   }
@@ -182,6 +183,8 @@ export class Tally {
   private addSettings({ thread_settings: settings }: SettingsApplied): undefined {
     const { state } = this;
     state.tier = toCode(settings?.service_tier) ?? "";
+    const effort = toCode(settings?.reasoning_effort);
+    state.threadEffort = effort === state.effort ? undefined : effort;
     if (state.model === UNKNOWN_MODEL) state.model = toCode(settings?.model) ?? UNKNOWN_MODEL;
   }
 
@@ -247,13 +250,13 @@ export class Tally {
   }
 
   private request(at: number, model: string, usage: TokenUsage): ModelRequest {
-    const { turn, effort, tier, window } = this.state;
+    const { turn, effort, threadEffort, tier, window } = this.state;
     if (this.start) {
       this.start.prompt ??= this.prompt;
       this.turnStarts.set(turn.key, this.start);
     }
     this.prompt = undefined;
-    return { at, turn, model, effort, tier, usage, window };
+    return { at, turn, model, effort, threadEffort, tier, usage, window };
   }
 
   private acceptCounts(state: TallyState, spans: Span[]): void {

@@ -65,7 +65,7 @@ test("in the UI a stuck Luna turn finishes on Sol as one turn, and the task stay
 
   expect((await ui.turn("continue")).pair).toBe(MEDIUM);
   expect((await world.tokenx(["explain"])).stdout).toContain(
-    `Earlier turns, the latest first:\n  economy on ${LUNA}, by scorer\n    It went on with ${MEDIUM}. A check`,
+    `Earlier turns, the latest first:\n  economy on ${LUNA}, by scorer\n    Then on ${MEDIUM}. A check`,
   );
   const report = await world.tokenx(["report", "--json", "--thread", first.threadId]);
   expect(JSON.parse(report.stdout).byThread[0].turns).toMatchObject([
@@ -210,4 +210,30 @@ test("a turn goes back to Luna if the provider refuses Sol, and the step is not 
   expect(answeredPairs(world)).toEqual(Array(7).fill(LUNA));
   expect(stepLines(editor)).toHaveLength(1);
   expect(ends(editor, thread)).toMatchObject([{ params: { turn: { status: "completed" } } }]);
+});
+
+test("on Azure a goal steps up in its second turn, keeps the effort, and is reported as it ran", async () => {
+  const world = await createProject({ user: "azure" });
+  world.script.root = steps(
+    say("A start."),
+    ...stuck(),
+    edit(),
+    check(),
+    say("More."),
+    say("Yet more."),
+    hang,
+  );
+  const editor = await connectRelay(world);
+  const { id: threadId } = await editor.start();
+  await editor.request("thread/goal/set", { threadId, objective: FEATURE });
+  await until(() => turnsOf(world).length > 8);
+  expect(answeredPairs(world)).toEqual([...Array(6).fill(MEDIUM), HIGH, HIGH]);
+  const report = await world.tokenx(["report", "--json", "--thread", threadId]);
+  expect(JSON.parse(report.stdout).byThread[0].turns[1]).toMatchObject({
+    mismatch: false,
+    agents: [
+      { effort: "medium", requests: 5 },
+      { effort: "high", requests: 1 },
+    ],
+  });
 });

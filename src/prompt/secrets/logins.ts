@@ -2,7 +2,7 @@ import { anyMatch, isLiteral, isMixed, looksRandom } from "./values.ts";
 
 /** Every login that `holdsLogin` finds is near one of these. */
 export const LOGIN_SIGN =
-  /[=:](?<=(?:word|wd|pass|phrase|secret|token|key|auth|cookie|session|sid|sessionid)\W{0,3}.)| -(?:[a-z]{0,4}u|[paw]|-(?:[a-z]*-)?(?:pass|user|cookie)|b )|sword |d by '|: basic /gi;
+  /[=:](?<=(?:word|wd|pass|phrase|secret|token|key|auth|cookie|session|sid|sessionid)\W{0,3}.)|word>|&sig=|sqlplus |htpasswd | -(?:[a-z]{0,4}u|[paw]|(?:store|key)pass|-(?:[a-z]*-)?(?:pass|user|cookie)|b )|sword |d by '|: basic /gi;
 
 /** Passwords and sessions, which need not look random: only their place gives them away. */
 export const holdsLogin = (text: string): boolean =>
@@ -23,6 +23,13 @@ const IN_COMMANDS = [
   String.raw`\b(?:sshpass|(?:docker|podman|az|oc|cf|helm registry) login|mongo(?:sh|dump|restore)?(?= -))${ARGUMENTS} -p ?(?![\d:]+\s)${VALUE}`,
   String.raw`\bredis-cli${ARGUMENTS} -a ${VALUE}`,
   String.raw`\b(?:sqlcmd|bcp)${ARGUMENTS} -P ?${VALUE}`,
+  String.raw`\b(?:un)?zip${ARGUMENTS} -P ${VALUE}`,
+  String.raw`\b(?:smbclient|rpcclient)${ARGUMENTS} -U ?["']?[^\s%]{1,64}%${VALUE}`,
+  String.raw`\bsqlplus (?:-\w{1,9} ){0,3}\w{1,64}/([^\s@]{3,200})`,
+  String.raw`\bhtpasswd -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} \S{1,100} \S{1,64} ${VALUE}`,
+  ` -(?:store|key)pass ${VALUE}`,
+  String.raw`<(?:\w{1,20}:)?[Pp]assword>([^\s<]{3,200})</`,
+  String.raw`&sig=([\w%+/]{20,200})`,
   String.raw`\bldap[a-z]{3,8}${ARGUMENTS} -w ?${VALUE}`,
   String.raw` --(?:[a-z]{1,12}-)?pass(?:word|phrase)?(?:=| (?!(?:flag|option|arg\w*|param\w*|and|for|the|with|when|from|that|instead|should|does\w*)\b|-))${VALUE}`,
   String.raw`(?:IDENTIFIED BY|identified by|PASSWORD|with password) '([^\s']{3,200})'`,

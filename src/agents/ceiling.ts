@@ -1,12 +1,12 @@
 import { type Catalog, completePair } from "../domain/catalog.ts";
-import { cheaperPair, type Pair } from "../domain/pairs.ts";
+import { cheaperPair, type ModelChoice, type Pair } from "../domain/pairs.ts";
 
 /** A spawn of the user's own that has no role to give it a pair. */
 export interface RolelessSpawn {
   /** What its arguments set. */
   override: Partial<Pair>;
   /** What the user's Codex config sets for sub-agents. */
-  defaults: Partial<Pair>;
+  defaults: Partial<ModelChoice>;
   parent: Pair;
   keepsHistory: boolean;
 }

@@ -22,6 +22,8 @@ export interface CodexSettings {
   provider: string;
   /** The names of the agent roles that the user configured. */
   roles: string[];
+  /** What the user sets for a spawn that names no model or effort. */
+  childPair: Partial<ModelChoice>;
   /** How many children Codex allows at once: unclosed ones on v1, running ones on v2. */
   childSlots: { v1: number; v2: number };
   hooksOn: boolean;
@@ -53,6 +55,10 @@ export function digestConfig(codex: CodexConfig, cwd: string): CodexSettings {
     serviceTier: config.service_tier ?? undefined,
     provider: providerOf(codex),
     roles: [...new Set(layers.flatMap(rolesOf))].sort(),
+    childPair: {
+      model: slugOf(config.agents?.default_subagent_model),
+      effort: config.agents?.default_subagent_reasoning_effort ?? undefined,
+    },
     childSlots: slotsOf(config),
     hooksOn: (requirements.featureRequirements?.hooks ?? config.features?.hooks) !== false,
     setsCompactLimit: typeof config.model_auto_compact_token_limit === "number",

@@ -1,10 +1,11 @@
 import { readdirSync, type Stats, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { version } from "../../package.json";
 import { codexHome } from "../system/paths.ts";
 import { findFlag, readCommandLine } from "./command-line.ts";
 import type { ResolvedRun } from "./run.ts";
 
-/** A text that changes whenever a file that Codex may read for this run does. It reads none. */
+/** A text that changes with TokenX, and with any file that Codex may read for this run. It reads none. */
 export function configStamp({ cwd, flags, binary }: ResolvedRun): string {
   const home = codexHome();
   const folders = [systemFolder(), ...configFolders(cwd)].filter(statOf);
@@ -25,7 +26,7 @@ export function configStamp({ cwd, flags, binary }: ResolvedRun): string {
     const stats = statOf(path);
     return stats ? `${stats.ino} ${stats.ctimeMs} ${stats.size}` : "";
   };
-  return [cwd, ...flags, ...folders, ...paths.map(stampOf)].join("\0");
+  return [version, cwd, ...flags, ...folders, ...paths.map(stampOf)].join("\0");
 }
 
 /** The user's folder of Codex settings, and each that a project may have, trusted or not. */

@@ -20,7 +20,11 @@ export interface ConfigValues {
   cli_auth_credentials_store?: string | null;
   projects?: Record<string, { trust_level?: string }> | null;
   /** Numbers and switches, beside a table for each role. */
-  agents?: Record<string, unknown> | null;
+  agents?: {
+    default_subagent_model?: string | null;
+    default_subagent_reasoning_effort?: string | null;
+    [other: string]: unknown;
+  } | null;
   features?: Record<string, unknown> | null;
   [other: string]: unknown;
 }

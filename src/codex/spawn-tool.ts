@@ -1,5 +1,4 @@
 import type { Pair } from "../domain/pairs.ts";
-import type { ConfigValues } from "./config-types.ts";
 
 type Arguments = Record<string, unknown>;
 
@@ -45,10 +44,6 @@ export const spawnOnPair = (args: Arguments, { model, effort }: Pair): Arguments
 /** An agent id, or a task name without its `/root/` path. */
 export const targetOf = ({ target, id }: Arguments): string =>
   String(target ?? id).replace(/^.*\//, "");
-
-/** What the user's Codex config sets for a spawn that names no model or effort. */
-export const childDefaults = ({ agents }: ConfigValues): Partial<Pair> =>
-  partialPair(agents?.default_subagent_model, agents?.default_subagent_reasoning_effort);
 
 function partialPair(...parts: unknown[]): Partial<Pair> {
   const [model, effort] = parts.map(textOf);

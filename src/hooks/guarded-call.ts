@@ -18,7 +18,7 @@ import { presenceOf } from "./children.ts";
 /** A root's spawn or restart. */
 export interface GuardedCall extends RoutingContext, TurnRef {
   event: HookEvent;
-  settings: Pick<CodexSettings, "pair" | "roles" | "childSlots">;
+  settings: Pick<CodexSettings, "pair" | "roles" | "childPair" | "childSlots">;
 }
 
 /** A planned spawn needs Codex's settings only to count slots, and one slot there always is. */
@@ -33,7 +33,9 @@ export async function settingsFor(
     toolOf(event) === "spawn_agent" &&
     TASK_NAME.test(name) &&
     readChildren(context.store, event.session_id).every(holdsNoSlot);
-  if (isAlone) return { pair: {}, roles: [], childSlots: { v1: Infinity, v2: Infinity } };
+  if (isAlone) {
+    return { pair: {}, roles: [], childPair: {}, childSlots: { v1: Infinity, v2: Infinity } };
+  }
   return (await import("../codex/config.ts")).codexSettings(context);
 }
 

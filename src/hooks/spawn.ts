@@ -2,15 +2,8 @@ import { loweredPair } from "../agents/ceiling.ts";
 import type { Denial } from "../agents/denials.ts";
 import { judgeSpawn, newChild } from "../agents/guard.ts";
 import { type HookEvent, type HookResult, toolArguments } from "../codex/hook-wire.ts";
-import {
-  childDefaults,
-  readSpawn,
-  routedSpawn,
-  type Spawn,
-  spawnOnPair,
-} from "../codex/spawn-tool.ts";
+import { readSpawn, routedSpawn, type Spawn, spawnOnPair } from "../codex/spawn-tool.ts";
 import type { Child } from "../domain/decision.ts";
-import type { Pair } from "../domain/pairs.ts";
 import { readAllowance, spendAllowance } from "../store/allowances.ts";
 import { readChildren, saveChild } from "../store/children.ts";
 import type { Context } from "../turn/context.ts";
@@ -32,9 +25,9 @@ export async function onSpawn(
   }
   if ("denied" in child) return child;
   if (child.role) return { input: routedSpawn(args, child.pair) };
-  const lowered = hasOwnRole(call, spawn)
-    ? undefined
-    : await holdToCeiling(call, spawn, child.pair);
+  if (hasOwnRole(call, spawn)) return {};
+  const roleless = { ...spawn, defaults: call.settings.childPair, parent: parentPair(call) };
+  const lowered = loweredPair(roleless, child.pair, call.catalog);
   return { input: lowered && spawnOnPair(args, lowered) };
 }
 
@@ -79,20 +72,6 @@ async function isAskedElsewhere(call: GuardedCall, load: ResidentLoader): Promis
   // Ultra makes Codex spawn unasked, and only the user chooses it.
   if ([allowance?.pair, parentPair(call)].some((pair) => pair?.effort === "ultra")) return true;
   return (await load()).threadAsksForAgents(call, allowance ? null : call.event.transcript_path);
-}
-
-async function holdToCeiling(
-  call: GuardedCall,
-  spawn: Spawn,
-  ceiling: Pair,
-): Promise<Pair | undefined> {
-  const parent = parentPair(call);
-  const lower = (defaults: Partial<Pair>) =>
-    loweredPair({ ...spawn, defaults, parent }, ceiling, call.catalog);
-  if (!lower({}) || spawn.override.model) return lower({});
-  // The user's default for sub-agents may be below the ceiling already.
-  const { readCodexConfig } = await import("../codex/config.ts");
-  return lower(childDefaults((await readCodexConfig(call.run)).config));
 }
 
 const hasOwnRole = ({ settings }: GuardedCall, { agentType }: Spawn): boolean =>

@@ -12,6 +12,7 @@ import {
 import { patchPaths } from "../codex/patch.ts";
 import { targetOf } from "../codex/spawn-tool.ts";
 import { isSpawnedThread, readThreadMeta } from "../codex/transcript/meta.ts";
+import type { Config } from "../config/schema.ts";
 import type { Child } from "../domain/decision.ts";
 import { errorCode } from "../domain/errors.ts";
 import { ROLE_RIGHTS } from "../domain/roles.ts";
@@ -38,7 +39,7 @@ export async function onTool(event: HookEvent): Promise<HookResult> {
     if (!context.config.enabled) return {};
     if (agentId) {
       const bound = childOfAgent(context.store, event.session_id, agentId);
-      const rights = bound ?? (await unboundRights(event, agentId));
+      const rights = bound ?? (await unboundRights(event, agentId, context.config));
       const checked = checkChild(event, rights, context.config.dispatch.readOnlyPrograms);
       return { ...checked, context: bound && lostContract(event, bound, agentId) };
     }
@@ -92,12 +93,18 @@ function checkChild(event: HookEvent, rights: Rights | undefined, programs: stri
 }
 
 // A review thread has no binding either, but it is no child and keeps its rights.
-async function unboundRights(event: HookEvent, agentId: string): Promise<Rights | undefined> {
+async function unboundRights(
+  event: HookEvent,
+  agentId: string,
+  config?: Config,
+): Promise<Rights | undefined> {
   const meta = readThreadMeta(event.transcript_path);
   const isChild =
     event.agent_id || (meta ? isSpawnedThread(meta) : isMarkedChild(event.session_id, agentId));
   // Only a child whose model is surely outside the catalog is left alone.
-  return isChild && (await catalogFor(event.model).catch(() => true)) ? READ_ONLY : undefined;
+  return isChild && (await catalogFor(event.model, config).catch(() => true))
+    ? READ_ONLY
+    : undefined;
 }
 
 function touchedPlaces({ cwd, workspace_cwd }: HookEvent, patch: string): string[] {

@@ -21,7 +21,8 @@ const role = (name) => `name = "${name}"\ndescription = "d"\ndeveloper_instructi
 test("Codex's settings follow its layers, flags and profile, and the store holds no secret or path", async () => {
   const { world, store, settings } = await enter({
     toml: 'plan_mode_reasoning_effort = "high"\nreview_model = "gpt-6.1-terra"',
-    tables: '[agents]\nmax_threads = 5\n[agents.declared]\ndescription = "d"\n',
+    tables:
+      '[agents]\nmax_threads = 5\ndefault_subagent_model = "gpt-6-luna"\n[agents.declared]\ndescription = "d"\n',
   });
   const home = (name) => join(world.codexHome, name);
   await world.addProvider("b", { settings: 'experimental_bearer_token = "token-of-b"' });
@@ -33,6 +34,7 @@ test("Codex's settings follow its layers, flags and profile, and the store holds
     reviewModel: "gpt-6.1-terra",
     provider: "openai",
     roles: ["declared"],
+    childPair: { model: "gpt-6-luna" },
     childSlots: { v1: 5, v2: 5 },
     hooksOn: true,
     managed: false,

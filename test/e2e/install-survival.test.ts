@@ -155,7 +155,16 @@ test("a thread on a hidden model for special work is left alone, unless a route 
   const world = await createWorld({ user: "gateway" });
   const model = "gpt-daybreak-blue-latest";
   expect(await sendHook(world, promptEvent(TYPO, { model }))).toEqual({});
+  const write = {
+    hook_event_name: "PreToolUse",
+    tool_name: "Bash",
+    tool_input: { command: "touch a" },
+    agent_id: "stray",
+    model,
+  };
+  expect(await sendHook(world, write)).toEqual({});
   await world.configure({ "routes.deep.model": model });
+  expect((await sendHook(world, write)).hookSpecificOutput.permissionDecision).toBe("deny");
   expect((await sendHook(world, promptEvent(TYPO, { model }))).systemMessage).toContain("luna");
 });
 

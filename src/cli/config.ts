@@ -9,6 +9,7 @@ import {
   withoutSetting,
   withSetting,
 } from "../config/edit.ts";
+import { loadConfig } from "../config/load.ts";
 import { configuredPairs, newestLike } from "../config/models.ts";
 import { defaultConfig } from "../config/schema.ts";
 import { findModel, requirePair } from "../domain/catalog.ts";
@@ -73,6 +74,15 @@ async function set(key: string, text: string): Promise<void> {
     return file;
   });
   console.log(`${key} = ${value}`);
+  await noteProjectValue(key);
+}
+
+async function noteProjectValue(key: string): Promise<void> {
+  // The setting is saved, so a project that cannot be read is no failure of this command.
+  const here = await openCommandContext().catch(() => undefined);
+  const value = here && JSON.stringify(settingOf(here.config, key));
+  if (!value || value === JSON.stringify(settingOf(loadConfig(), key))) return;
+  console.log(`In this project it stays ${value}, which .codex/tokenx.json sets.`);
 }
 
 async function unset(key: string): Promise<void> {

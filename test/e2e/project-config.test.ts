@@ -35,3 +35,17 @@ test("only a trusted project's settings apply, and only to routing", async () =>
   }
   expect(await pairIn(world.cwd)).toBe("gpt-6.2-sol/xhigh");
 }, 180_000);
+
+test("doctor checks the pairs that a project sets, and config set says when the project outranks it", async () => {
+  const world = await createWorld({ user: "gateway" });
+  const routes = { deep: { model: "gpt-9-sol" }, economy: { reasoningEffort: "high" } };
+  world.write(".codex/tokenx.json", JSON.stringify({ routes }));
+  const { code, stdout } = await world.tokenx(["doctor"]);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/ok +project +economy: gpt-6-luna\/high/);
+  expect(stdout).toMatch(/fail +project +deep: .*gpt-9-sol.*\n.*routes\.deep in the project's/);
+
+  const set = async (key) => succeeded(await world.tokenx(["config", "set", key, "terra"])).stdout;
+  expect(await set("routes.deep.model")).toContain('it stays "gpt-9-sol"');
+  expect(await set("routes.standard.model")).toBe("routes.standard.model = gpt-6.1-terra\n");
+});

@@ -1,5 +1,5 @@
 /**
- * The environment for every Codex that TokenX starts for itself. A ChatGPT refresh token is good
+ * The environment for a Codex that TokenX starts and may end. A ChatGPT refresh token is good
  * once, so a process that dies while it renews the login, or races another, logs the user out.
  * Ours get an address that is no URL: they use the login as it is, and the user's Codex renews it.
  */

@@ -1,7 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { cachedByFile } from "../system/files.ts";
-import { codexHome } from "../system/paths.ts";
+import { loginId, readLoginFile } from "./login-file.ts";
 import type { CodexRun } from "./run.ts";
 import { transcriptPaths } from "./transcript/files.ts";
 import { readThreadMeta, type ThreadMeta } from "./transcript/meta.ts";
@@ -48,8 +45,6 @@ const NO_LOGIN: Login = { login: "", since: Infinity };
 
 const providerInMeta = (meta: ThreadMeta | undefined): string => meta?.model_provider ?? BUILT_IN;
 
-const loginId = (account?: string, user?: string): string => (account ? `${account} ${user}` : "");
-
 function loginOf(run: CodexRun, meta: ThreadMeta | undefined): Login {
   const { login } = ownerOf(meta);
   // `codex exec` prefers this key to the login.
@@ -61,20 +56,3 @@ function loginOf(run: CodexRun, meta: ThreadMeta | undefined): Login {
   const [newest] = transcriptPaths({ archived: false });
   return { ...NO_LOGIN, login: ownerOf(readThreadMeta(newest)).login };
 }
-
-const readLoginFile = cachedByFile(
-  () => join(codexHome(), "auth.json"),
-  (path): Login | undefined => {
-    try {
-      const { auth_mode: mode, tokens } = JSON.parse(readFileSync(path, "utf8"));
-      if (!tokens || mode === "apikey") return NO_LOGIN;
-      const claims = JSON.parse(Buffer.from(tokens.id_token.split(".")[1], "base64url").toString());
-      const ids = claims["https://api.openai.com/auth"] ?? {};
-      const account = tokens.account_id ?? ids.chatgpt_account_id;
-      const login = loginId(account, ids.chatgpt_user_id ?? ids.user_id);
-      return { login, since: statSync(path).mtimeMs };
-    } catch {
-      return undefined;
-    }
-  },
-);

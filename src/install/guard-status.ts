@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { noteAccountAtStart } from "../codex/account-at-start.ts";
 import { codexSettings } from "../codex/config.ts";
+import { renewExpiredLogin } from "../codex/login-renewal.ts";
 import { TokenXError } from "../domain/errors.ts";
 import type { Context } from "../turn/context.ts";
 import { readTrustRecord, type TrustRecord, trustStamp } from "./trust-record.ts";
@@ -31,7 +33,9 @@ const OVERRIDES_TRUST =
 
 /** For a launcher, before it starts Codex: a mend then helps that very run. */
 export async function mendBeforeLaunch(): Promise<void> {
+  await renewExpiredLogin();
   await checkTrust();
+  noteAccountAtStart();
   threadsStartAfter = Date.now();
 }
 
@@ -40,6 +44,7 @@ export async function mendBeforeLaunch(): Promise<void> {
  * line that Codex still shows. After a failed `initialize` it would only start the server again.
  */
 export async function requirePromptHook(): Promise<void> {
+  noteAccountAtStart();
   const record = await Promise.race([checkTrust(), sleep(MAX_WAIT_MS, undefined, { ref: false })]);
   if (!record || holdsHere(record) || record.state === "off" || !record.isMute) return;
   const fix =

@@ -5,6 +5,7 @@ import { refreshCatalog } from "../codex/catalog.ts";
 import { askCodexConfig } from "../codex/config.ts";
 import { digestConfig } from "../codex/config-digest.ts";
 import { configuredPair } from "../codex/configured.ts";
+import { renewDoubtfulLogin } from "../codex/login-renewal.ts";
 import {
   editConfigFile,
   replaceConfigFile,
@@ -31,6 +32,7 @@ import { changeCodexFiles, register, unregister } from "./register.ts";
 export async function install({ contextLimit = false } = {}): Promise<void> {
   const { limitTokens } = loadConfig().context;
   makePrivateDirectory(codexHome());
+  await renewDoubtfulLogin();
   rmSync(answersFolder(), { recursive: true, force: true });
   const { catalog } = await refreshCatalog();
   withRecoveredStore(requireIntact);
@@ -74,6 +76,7 @@ export async function update(): Promise<void> {
 export async function uninstall(purge: boolean): Promise<void> {
   const hadState = existsSync(statePath());
   if (existsSync(codexHome())) {
+    await renewDoubtfulLogin();
     await withAppServer((server) => changeCodexFiles(() => unregister(server)));
   }
   if (purge || !hadState) rmSync(statePath(), { recursive: true, force: true });

@@ -5,11 +5,12 @@ import { codexHome } from "../../system/paths.ts";
 import { findFlag, flagsNamed, readCommandLine, settingKey } from "../command-line.ts";
 import { providerOf } from "../config-digest.ts";
 import type { CodexConfig, ProviderValues } from "../config-types.ts";
-import { accountVariables } from "../environment.ts";
+import { accountVariables, usesLogin } from "../environment.ts";
 import { type HostProcess, hostProcess } from "../host-process.ts";
-import { type CodexRun, isAccountKey } from "../run.ts";
+import { type CodexRun, isAccountKey, settingFlags } from "../run.ts";
 import { lastRow } from "../transcript/backward.ts";
 import { readThreadMeta } from "../transcript/meta.ts";
+import { loginHasChanged, providerHasChanged } from "./account-change.ts";
 
 /** Where a thread's text goes, and as whom. */
 export interface ThreadAccount {
@@ -37,6 +38,12 @@ export function threadAccount(run: CodexRun, codex: CodexConfig): ThreadAccount 
   const providerId = threadProvider(run, codex, isServer);
   const provider =
     codex.requirements.modelProviders?.[providerId] ?? codex.config.model_providers?.[providerId];
+  if (providerHasChanged(settingFlags(line), providerId)) {
+    throw callSkipped("Your provider's settings changed while Codex ran. Start Codex again.");
+  }
+  if (usesLogin(providerId, provider) && loginHasChanged()) {
+    throw callSkipped("Your login changed while Codex ran. Start Codex again.");
+  }
   if (host && run.resident) requireEnvironment(host, codex, providerId, provider);
   // Only `codex exec` logs in with this variable, and our call is one.
   const isExec = host ? /^e(xec)?$/.test(line.command[0]?.value ?? "") : !isServer;

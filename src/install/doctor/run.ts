@@ -2,10 +2,13 @@ import { withAppServer } from "../../codex/app-server/process.ts";
 import { codexBinary } from "../../codex/binary.ts";
 import { fetchCatalog } from "../../codex/catalog.ts";
 import { codexSettings } from "../../codex/config.ts";
+import { renewDoubtfulLogin } from "../../codex/login-renewal.ts";
 import { codexVersion, isOlder, TESTED_RANGE } from "../../codex/version.ts";
 import { configPath, loadConfig } from "../../config/load.ts";
 import { configuredPairs } from "../../config/models.ts";
+import type { Config } from "../../config/schema.ts";
 import { errorCode, errorMessage } from "../../domain/errors.ts";
+import { formatPair, type Pair } from "../../domain/pairs.ts";
 import { checkStore } from "../../store/health.ts";
 import { readPauses } from "../../store/pauses.ts";
 import { openContext } from "../../turn/context.ts";
@@ -23,6 +26,7 @@ export async function runDoctor(live: boolean): Promise<Check[]> {
   ]);
   const failed = (checks: Check[]): boolean => checks.some(({ status }) => status === "fail");
   if (failed(codex)) return [...codex, ...config, ...store];
+  await renewDoubtfulLogin();
   const mendCodex = "Correct what Codex reports, then run `tokenx install`.";
   const installed = await attempt("hooks", mendCodex, () => withAppServer(installChecks));
   const checks = [...codex, ...config, ...store, ...installed];
@@ -39,7 +43,7 @@ const PROJECT_FIX = "Correct that file, then run `tokenx doctor` again.";
 async function folderChecks(): Promise<Check[]> {
   const context = await openContext({ cwd: process.cwd(), flags: [] });
   const { provider } = await codexSettings(context);
-  return readPauses(context.store, provider, context.now).map(({ kind, target, until }) => {
+  const pauses = readPauses(context.store, provider, context.now).map(({ kind, target, until }) => {
     const what = {
       pair: target,
       switch: "Switching models",
@@ -48,6 +52,21 @@ async function folderChecks(): Promise<Check[]> {
     }[kind];
     const detail = `${what} failed on ${provider}, and is not tried until ${new Date(until).toLocaleString()}.`;
     return warn("pause", detail, "Once the cause is gone, run `tokenx doctor --live`.");
+  });
+  return [...(await projectPairChecks(context.config)), ...pauses];
+}
+
+/** The pairs that the project's file puts in place of the user's. */
+async function projectPairChecks(config: Config): Promise<Check[]> {
+  const own = new Map(usedPairs(loadConfig()).map(([key, pair]) => [key, formatPair(pair)]));
+  const changed = usedPairs(config).filter(([key, pair]) => own.get(key) !== formatPair(pair));
+  if (changed.length === 0) return [];
+  const { catalog } = await fetchCatalog();
+  return changed.map(([key, pair]) => {
+    const { status, detail } = pairCheck("project", key, pair, catalog);
+    const said = `${pairName(key)}: ${detail}`;
+    const fix = `Correct ${key.replace(/\.model$/, "")} in the project's .codex/tokenx.json.`;
+    return status === "ok" ? ok("project", said) : fail("project", said, fix);
   });
 }
 
@@ -96,21 +115,18 @@ const storeFix = (code: string): string =>
 async function modelChecks(): Promise<Check[]> {
   const config = loadConfig();
   const { catalog } = await fetchCatalog();
-  const used = configuredPairs(config).filter(
-    ([key]) =>
-      key.startsWith("routes.") ||
-      (key.startsWith("routing.") && config.routing.smartClassifier.enabled),
-  );
   return [
-    ...used.map(([key, pair]) =>
-      pairCheck(
-        key.startsWith("routes.") ? (key.split(".")[1] ?? key) : "classifier",
-        key,
-        pair,
-        catalog,
-      ),
-    ),
+    ...usedPairs(config).map(([key, pair]) => pairCheck(pairName(key), key, pair, catalog)),
     ...(await advisorChecks(config, catalog)),
     ...workersChecks(config, catalog),
   ];
 }
+
+const usedPairs = (config: Config): [key: string, pair: Pair][] =>
+  configuredPairs(config).filter(
+    ([key]) =>
+      key.startsWith("routes.") ||
+      (key.startsWith("routing.") && config.routing.smartClassifier.enabled),
+  );
+
+const pairName = (key: string): string => /^routes\.(\w+)/.exec(key)?.[1] ?? "classifier";

@@ -1,0 +1,86 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { TWO_AGENTS } from "../support/agents.ts";
+import { LUNA, pairsOf, TYPO } from "../support/launchers.ts";
+import { API_KEY } from "../support/users.ts";
+import { CODEX, createWorld, succeeded, TOKENX } from "../support/world.ts";
+
+const PATIENT = { "routing.smartClassifier.timeoutMs": 60_000 };
+const EDITORS = [
+  ["plain Codex", [CODEX, "app-server"]],
+  ["the relay", [process.execPath, TOKENX, "app-server"]],
+];
+
+function edit(world, name, change) {
+  const path = join(world.codexHome, name);
+  fs.writeFileSync(path, change(fs.readFileSync(path, "utf8")));
+}
+
+test.each(EDITORS)(
+  "under %s, no call follows an address or a key that was changed under a running thread",
+  async (_, command) => {
+    const world = await createWorld({ user: "apiKey", config: PATIENT });
+    const client = await world.connect(command);
+    const thread = await client.start();
+    const turn = async () => {
+      await thread.turn(TWO_AGENTS);
+      return world.server.requests.splice(0).map(({ kind }) => kind);
+    };
+    await thread.turn(TYPO);
+    world.server.requests.length = 0;
+    const other = await world.addProvider("other");
+    expect(await turn()).toEqual(["isolated", "root"]);
+
+    edit(world, "config.toml", (text) => text.replace(world.server.url, other.url));
+    expect(await turn()).toEqual(["root"]);
+    expect(other.everything()).not.toContain("subagents");
+    expect(JSON.stringify(client.events)).toContain("settings changed while Codex ran");
+
+    edit(world, "config.toml", (text) => text.replace(other.url, world.server.url));
+    edit(world, "auth.json", (text) => text.replace(API_KEY, "key-of-another-account"));
+    expect(await turn()).toEqual(["root"]);
+    expect(JSON.stringify(client.events)).toContain("login changed while Codex ran");
+  },
+);
+
+/** As after a long holiday: the token is past its time, and the company's settings are not cached. */
+function expire(world) {
+  world.account.nearlyExpire();
+  edit(world, "auth.json", (text) => {
+    const auth = JSON.parse(text);
+    const [head, claims, tail] = auth.tokens.access_token.split(".");
+    const old = { ...JSON.parse(Buffer.from(claims, "base64url").toString()), exp: 1_000_000_000 };
+    const body = Buffer.from(JSON.stringify(old)).toString("base64url");
+    auth.tokens.access_token = [head, body, tail].join(".");
+    return JSON.stringify(auth);
+  });
+  fs.rmSync(join(world.codexHome, "cloud-config-bundle-cache.json"), { force: true });
+}
+
+test("an expired business login is renewed once, before any command needs it", async () => {
+  const world = await createWorld({ user: "managed", install: false });
+  for (const args of [["install"], ["doctor"], ["exec", TYPO], ["uninstall"]]) {
+    expire(world);
+    succeeded(await world.tokenx(args));
+    expect(world.account.refreshes.splice(0), args[0]).toEqual(["renewed"]);
+  }
+  expect(pairsOf(world)).toEqual([LUNA]);
+}, 180_000);
+
+test("a renewal is shared by commands that start at once, and outlives the one that began it", async () => {
+  const world = await createWorld({ config: PATIENT });
+  expire(world);
+  const runs = [1, 2].map(() => world.tokenx(["exec", TWO_AGENTS]));
+  for (const run of await Promise.all(runs)) succeeded(run);
+  expect(world.account.refreshes).toEqual(["renewed"]);
+  const tokens = world.requests().map(({ headers }) => headers.authorization);
+  expect([tokens.length, new Set(tokens).size]).toEqual([4, 1]);
+
+  expire(world);
+  const onSpawn = ({ pid }) => {
+    world.account.onRefresh = () => process.kill(-pid, "SIGKILL");
+  };
+  expect((await world.tokenx(["doctor"], { detached: true, onSpawn })).signal).toBe("SIGKILL");
+  await expect.poll(world.account.isLoggedIn).toBe(true);
+});

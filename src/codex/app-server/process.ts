@@ -48,7 +48,8 @@ export async function startAppServer(options: AppServerOptions = {}): Promise<Ap
   const close = async (): Promise<void> => {
     child.stdin.end();
     signal?.removeEventListener("abort", abandon);
-    const impatience = setTimeout(() => child.kill("SIGKILL"), signal?.aborted ? 1_000 : 10_000);
+    // One of our own has nothing to save, but would wait for its requests on a slow or dead network.
+    const impatience = setTimeout(() => child.kill("SIGKILL"), command ? 10_000 : 1_000);
     await closed;
     clearTimeout(impatience);
   };

@@ -1,8 +1,11 @@
-import { dirname, join, win32 } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join, resolve, win32 } from "node:path";
 import { parse } from "smol-toml";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
 import type { ModelChoice, Pair } from "../domain/pairs.ts";
 import { readTextFile } from "../system/files.ts";
+import { isTable } from "../system/merge.ts";
+import { codexHome } from "../system/paths.ts";
 import { projectFolders, roleFiles } from "./config-stamp.ts";
 import type { CodexConfig, ConfigValues, Layer } from "./config-types.ts";
 
@@ -81,11 +84,15 @@ const slugOf = (model: string | null | undefined): string | undefined =>
 // No request lists the roles, but the layers say in which folders Codex looks for their files.
 function rolesOf({ name, config }: Layer): string[] {
   const folder = name.dotCodexFolder ?? (name.file && dirname(name.file));
-  const declared = Object.entries(config.agents ?? {}).filter(
-    ([, role]) => typeof role === "object" && role !== null,
-  );
+  const declared = Object.entries(config.agents ?? {}).flatMap(([key, role]) => {
+    if (!isTable(role)) return [];
+    if (typeof role.config_file !== "string") return [key];
+    // A name in the role's file takes the place of its key.
+    const file = role.config_file.replace(/^~(?=[\\/])/, () => homedir());
+    return roleNamedIn(resolve(folder ?? codexHome(), file))[0] ?? key;
+  });
   const files = folder ? roleFiles(join(folder, "agents")) : [];
-  return [...declared.map(([role]) => role), ...files.flatMap(roleNamedIn)];
+  return [...declared, ...files.flatMap(roleNamedIn)];
 }
 
 function roleNamedIn(path: string): string[] {

@@ -11,12 +11,15 @@ export interface HostProcess {
   exact: boolean;
   /** The names of its environment variables that are not empty, where the system tells. */
   variableNames(): string[] | undefined;
+  /** NaN where the system does not tell. */
+  startedAt(): number;
 }
 
 interface ProcessEntry {
   parent: number;
   program: string;
   args(): string[];
+  startedAt(): number;
 }
 
 /** Between Codex and us there can be a shell, and a wrapper of Node or two. */
@@ -34,11 +37,11 @@ function findHost(): HostProcess | undefined {
   const exact = process.platform === "linux";
   try {
     for (let pid = process.ppid, step = 0; pid > 0 && step < MAX_GENERATIONS; step++) {
-      const { parent, program, args } = exact ? fromProc(pid) : fromListing(pid);
+      const { parent, program, args, startedAt } = exact ? fromProc(pid) : fromListing(pid);
       if (/^codex/i.test(win32.basename(program)) || program === process.env.TOKENX_CODEX) {
         const binary = isAbsolute(program) && existsSync(program) ? program : undefined;
         const variableNames = (): string[] | undefined => (exact ? variablesOf(pid) : undefined);
-        return { binary, args: args(), exact, variableNames };
+        return { binary, args: args(), exact, variableNames, startedAt };
       }
       pid = parent;
     }
@@ -52,6 +55,14 @@ const fromProc = (pid: number): ProcessEntry => ({
   parent: Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]),
   program: readlinkSync(`/proc/${pid}/exe`),
   args: () => readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0").slice(1, -1),
+  startedAt() {
+    // Both count from boot: the first in seconds, the 20th field after the name in hundredths.
+    const uptime = Number.parseFloat(readFileSync("/proc/uptime", "utf8"));
+    const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
+      .replace(/^.*\) /s, "")
+      .split(" ");
+    return Date.now() - uptime * 1000 + Number(fields[19]) * 10;
+  },
 });
 
 const variablesOf = (pid: number): string[] =>
@@ -68,5 +79,7 @@ function fromListing(pid: number): ProcessEntry {
       ? output("powershell", "-NoProfile", "-Command", query).split("\r\n")
       : ps("ppid=,comm=").split(/(?<=^\d+) +/);
   const args = (): string[] => (line ?? ps("args=")).match(/(?:"[^"]*"|\S)+/g)?.slice(1) ?? [];
-  return { parent: Number(parent), program, args };
+  const startedAt = (): number =>
+    process.platform === "win32" ? Number.NaN : Date.parse(ps("lstart="));
+  return { parent: Number(parent), program, args, startedAt };
 }

@@ -23,14 +23,15 @@ export const readLoginFile: () => SavedLogin | undefined = cachedByFile(
   (path) => {
     try {
       const { auth_mode: mode, tokens, OPENAI_API_KEY } = JSON.parse(readFileSync(path, "utf8"));
+      const since = statSync(path).mtimeMs;
       if (!tokens || mode === "apikey") {
-        return { login: "", apiKey: OPENAI_API_KEY, since: Infinity, expiresAt: Infinity };
+        return { login: "", apiKey: OPENAI_API_KEY, since, expiresAt: Infinity };
       }
       const ids = claimsOf(tokens.id_token)["https://api.openai.com/auth"] ?? {};
       const account = tokens.account_id ?? ids.chatgpt_account_id;
       return {
         login: loginId(account, ids.chatgpt_user_id ?? ids.user_id),
-        since: statSync(path).mtimeMs,
+        since,
         expiresAt: (claimsOf(tokens.access_token).exp ?? Infinity) * 1000,
       };
     } catch {

@@ -50,7 +50,7 @@ function loginOf(run: CodexRun, meta: ThreadMeta | undefined): Login {
   // `codex exec` prefers this key to the login.
   if (process.env.CODEX_API_KEY && !run.appServer && !login) return NO_LOGIN;
   const saved = readLoginFile();
-  if (saved) return saved;
+  if (saved) return saved.login ? saved : NO_LOGIN;
   // A login in the system's keyring is known only by the threads that it began.
   if (meta) return { ...NO_LOGIN, login };
   const [newest] = transcriptPaths({ archived: false });

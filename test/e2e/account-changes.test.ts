@@ -44,17 +44,41 @@ test.each(EDITORS)(
   },
 );
 
+function editClaims(world, name, change) {
+  edit(world, "auth.json", (text) => {
+    const auth = JSON.parse(text);
+    const [head, claims, tail] = auth.tokens[name].split(".");
+    const body = Buffer.from(change(Buffer.from(claims, "base64url").toString()));
+    auth.tokens[name] = [head, body.toString("base64url"), tail].join(".");
+    return JSON.stringify(auth);
+  });
+}
+
+test.each(["apiKey", "chatgpt"])(
+  "a new thread of a Codex that has kept its old login gets no call on the new one: %s",
+  async (user) => {
+    const world = await createWorld({ user, config: PATIENT });
+    const turn = async (client) => {
+      const { notices } = await (await client.start()).turn(TWO_AGENTS);
+      return [world.server.requests.splice(0).map(({ kind }) => kind), notices.join()];
+    };
+    const called = [["isolated", "root"], expect.any(String)];
+    const client = await world.connect();
+    expect(await turn(client)).toEqual(called);
+    if (user === "chatgpt") {
+      editClaims(world, "access_token", (text) => text.replace('"generation":0', '"generation":1'));
+      expect(await turn(client)).toEqual(called);
+      editClaims(world, "id_token", (text) => text.replace("user-1", "user-2"));
+    } else edit(world, "auth.json", (text) => text.replace(API_KEY, "key-of-another-account"));
+    expect(await turn(client)).toEqual([["root"], expect.stringContaining("login changed")]);
+    expect(await turn(await world.connect())).toEqual(called);
+  },
+);
+
 /** As after a long holiday: the token is past its time, and the company's settings are not cached. */
 function expire(world) {
   world.account.nearlyExpire();
-  edit(world, "auth.json", (text) => {
-    const auth = JSON.parse(text);
-    const [head, claims, tail] = auth.tokens.access_token.split(".");
-    const old = { ...JSON.parse(Buffer.from(claims, "base64url").toString()), exp: 1_000_000_000 };
-    const body = Buffer.from(JSON.stringify(old)).toString("base64url");
-    auth.tokens.access_token = [head, body, tail].join(".");
-    return JSON.stringify(auth);
-  });
+  editClaims(world, "access_token", (text) => text.replace(/"exp":\d+/, '"exp":1000000000'));
   fs.rmSync(join(world.codexHome, "cloud-config-bundle-cache.json"), { force: true });
 }
 

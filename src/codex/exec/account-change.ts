@@ -6,8 +6,11 @@ import { valueAt } from "../../system/json.ts";
 import { codexHome } from "../../system/paths.ts";
 import { accountAtStart } from "../account-at-start.ts";
 import { profilePath } from "../config-stamp.ts";
+import type { HostProcess } from "../host-process.ts";
 import { readLoginFile } from "../login-file.ts";
-import { isAccountKey } from "../run.ts";
+import { ownerOf } from "../plan-account.ts";
+import { type CodexRun, isAccountKey } from "../run.ts";
+import { readThreadMeta } from "../transcript/meta.ts";
 
 /** Whether the files now lead to another provider or address than the running thread has. */
 export function providerHasChanged(flags: string[], providerId: string): boolean {
@@ -26,6 +29,18 @@ export function loginHasChanged(): boolean {
   const now = before && readLoginFile();
   return before?.login !== now?.login || before?.apiKey !== now?.apiKey;
 }
+
+/** The daemon or an editor's Codex also gives new threads the login that it read at its start. */
+export function hostHasOtherLogin(host: HostProcess, transcript: CodexRun["transcript"]): boolean {
+  const saved = readLoginFile();
+  if (!saved || !(saved.since > host.startedAt() + START_TOLERANCE_MS)) return false;
+  // A renewed token is written too, so for a ChatGPT login the thread's creator decides.
+  const creator = ownerOf(readThreadMeta(transcript)).login;
+  return !saved.login || (creator !== "" && creator !== saved.login);
+}
+
+/** Linux gives a start in hundredths of a second, and `ps` in seconds. */
+const START_TOLERANCE_MS = process.platform === "linux" ? 30 : 1_000;
 
 /** A text that is no TOML stands for itself, since the parser's message would quote it. */
 function accountIn(text: string, providerId: string): unknown {

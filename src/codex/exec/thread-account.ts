@@ -10,7 +10,7 @@ import { type HostProcess, hostProcess } from "../host-process.ts";
 import { type CodexRun, isAccountKey, settingFlags } from "../run.ts";
 import { lastRow } from "../transcript/backward.ts";
 import { readThreadMeta } from "../transcript/meta.ts";
-import { loginHasChanged, providerHasChanged } from "./account-change.ts";
+import { hostHasOtherLogin, loginHasChanged, providerHasChanged } from "./account-change.ts";
 
 /** Where a thread's text goes, and as whom. */
 export interface ThreadAccount {
@@ -41,7 +41,10 @@ export function threadAccount(run: CodexRun, codex: CodexConfig): ThreadAccount 
   if (providerHasChanged(settingFlags(line), providerId)) {
     throw callSkipped("Your provider's settings changed while Codex ran. Start Codex again.");
   }
-  if (usesLogin(providerId, provider) && loginHasChanged()) {
+  if (
+    usesLogin(providerId, provider) &&
+    (loginHasChanged() || (host && hostHasOtherLogin(host, run.transcript)))
+  ) {
     throw callSkipped("Your login changed while Codex ran. Start Codex again.");
   }
   if (host && run.resident) requireEnvironment(host, codex, providerId, provider);

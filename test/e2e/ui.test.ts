@@ -110,7 +110,7 @@ test("plan mode and goals are routed but never to economy, and a side thread is 
     text: expect.stringContaining("# Plan Mode"),
   });
   await ui.pressUntil("BTab", async () => !/Plan mode[^\n]*\s*$/i.test(await ui.screen()));
-  expect((await ui.turn(TYPO)).pair).toBe(LUNA);
+  expect((await ui.turn(`Use economy. ${TYPO}`)).pair).toBe(LUNA);
   const side = await ui.turn(`/side ${RACE}`);
   expect(side.pair).toBe(SOL_DEEP);
   expect((await world.tokenx(["explain"])).stdout).toContain(turnsOf(world)[0].threadId);
@@ -194,7 +194,7 @@ test("resume --last and the picker keep to this folder, and a new folder asks fo
   await picker.shows(/queue workers|ago/);
   await picker.pressUntil("Enter", /GPT-6.2-Sol xhigh/i);
   await picker.type(TYPO);
-  expect(await firstTurn(world, 3)).toMatchObject({ threadId, pair: LUNA });
+  expect(await firstTurn(world, 3)).toMatchObject({ threadId, pair: SOL_LOW });
   const fork = await (await openUi(world, ["fork", "--last"])).turn(RACE);
   expect(fork.text).toContain("continue");
 });

@@ -6,6 +6,7 @@ import {
   pairsOf,
   RACE,
   SOL_DEEP,
+  SOL_LOW,
   TYPO,
   turnsOf,
 } from "../support/launchers.ts";
@@ -19,7 +20,7 @@ test("the open task outlasts a chore and a resume, until the user says that it w
   succeeded(await world.tokenx(["exec", RACE]));
   for (const prompt of [TYPO, "ok go ahead", "thanks, that worked"])
     succeeded(await world.tokenx(["exec", "resume", "--last", prompt]));
-  expect(pairsOf(world)).toEqual([SOL_DEEP, LUNA, SOL_DEEP, LUNA]);
+  expect(pairsOf(world)).toEqual([SOL_DEEP, SOL_LOW, SOL_DEEP, SOL_LOW]);
 });
 
 test("a skill that Codex sends to the model decides the route, and is not stored", async () => {

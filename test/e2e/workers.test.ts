@@ -128,9 +128,9 @@ test("jobs run side by side up to the turn's cap, and the next turn has its own"
     await thread.turn(PROMPT);
     expect(
       lastOutput(world)
-        .match(/DEEP is invalid|DONE|cap of 2/g)
+        .match(/DEEP is invalid|DONE|cap is 2/g)
         .sort(),
-    ).toEqual(["DEEP is invalid", "DONE", "DONE", "cap of 2"]);
+    ).toEqual(["DEEP is invalid", "DONE", "DONE", "cap is 2"]);
     expect(world.deepseek.requests).toHaveLength(total);
   }
 });
@@ -146,7 +146,7 @@ test("a child uses up a worker's place, and cannot delegate itself", async () =>
   );
   succeeded(await world.codex(["exec", "-s", "workspace-write", ONE_AGENT]));
   expect(outputsOf(world, "child")[0]).toContain("for the root agent only");
-  expect(lastOutput(world)).toContain("cap of 1");
+  expect(lastOutput(world)).toContain("cap is 1");
   expect(world.deepseek.requests).toEqual([]);
 });
 

@@ -1,4 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseHookEvent } from "../../src/codex/hook-wire.ts";
@@ -7,6 +6,7 @@ import { onGuardedTool } from "../../src/hooks/guard.ts";
 import { onPrompt } from "../../src/hooks/prompt.ts";
 import { statePath } from "../../src/system/paths.ts";
 import { spawnEvent } from "../support/agents.ts";
+import { filesHolding } from "../support/isolation.ts";
 
 const MARK = "zebracorn";
 
@@ -31,11 +31,10 @@ test("no prompt text reaches the disk, wherever it stands in a prompt or a spawn
     const turn = { session_id: `s${index % 20}`, turn_id: `t${index >> 5}`, model: "gpt-6-luna" };
     const prompt = [...parts, MARK].join("\n");
     await onPrompt(parseHookEvent({ ...turn, hook_event_name: "UserPromptSubmit", prompt }));
-    const { input } = await onGuardedTool(parseHookEvent(spawnEvent(`${MARK}_${index}`, turn)));
-    if (input) started++;
+    const { block } = await onGuardedTool(parseHookEvent(spawnEvent(`${MARK}_${index}`, turn)));
+    if (!block) started++;
   }
-  const written = readdirSync(statePath()).map((name) => readFileSync(statePath(name), "latin1"));
   expect(started).toBeGreaterThan(20);
-  expect(written.join()).toContain("pin_refused");
-  expect(written.join().includes(MARK)).toBe(false);
+  expect(filesHolding(statePath(), "pin_refused")).not.toEqual([]);
+  expect(filesHolding(statePath(), MARK)).toEqual([]);
 });

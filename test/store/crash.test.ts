@@ -29,7 +29,7 @@ const WORKER = `
       const tool_input = { task_name: "n" + process.pid + "_" + round, message: "m" };
       const event = { hook_event_name: "PreToolUse", tool_name: "spawn_agent", turn_id: "t" };
       const result = await onGuardedTool(parseHookEvent({ ...event, session_id, tool_input }));
-      if (result.input) writeSync(1, "claim " + session_id + "\\n");
+      if (!result.block) writeSync(1, "claim " + session_id + "\\n");
       if (result.block?.includes("failed")) writeSync(1, "failure " + result.block + "\\n");
       changeChoices(openStore(), tool_input.task_name, ${JSON.stringify({ pin: pair })});
       writeSync(1, "pin " + tool_input.task_name + "\\n");

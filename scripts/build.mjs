@@ -33,6 +33,16 @@ const sharedData = {
   },
 };
 
+// `which` loads Node's promised file API, which takes a hook 2 ms, for a function that we never call.
+const noPromisedStat = {
+  name: "no-promised-stat",
+  setup(bundler) {
+    bundler.onResolve({ filter: /fs\/promises$/ }, ({ importer }) =>
+      importer.includes("isexe") ? { path: "node:fs", external: true } : undefined,
+    );
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints,
@@ -48,7 +58,7 @@ await build({
   supported: { "dynamic-import": false },
   define: { "import.meta.filename": "__filename" },
   external: ["bindings", "bufferutil", "utf-8-validate"],
-  plugins: [otherBundles, sharedData],
+  plugins: [otherBundles, sharedData, noPromisedStat],
   logLevel: "warning",
 });
 renewBytecode();

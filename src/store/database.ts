@@ -1,9 +1,9 @@
 import { closeSync, openSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import Database from "better-sqlite3";
 import { errorCode, TokenXError } from "../domain/errors.ts";
 import { makePrivateDirectory } from "../system/files.ts";
+import { packagePath } from "../system/paths.ts";
 
 export type Connection = Database.Database;
 
@@ -66,10 +66,21 @@ function useWriteAheadLog(db: Connection): void {
   }
 }
 
+let addon: object | undefined;
+
 // Named outright: the package's own search for its addon costs milliseconds at each start.
 export function loadNativeModule(): string {
   try {
-    return createRequire(import.meta.filename)("better-sqlite3/build/Release/better_sqlite3.node");
+    if (!addon) {
+      const loading = { exports: {} };
+      process.dlopen(
+        loading,
+        packagePath("node_modules/better-sqlite3/build/Release/better_sqlite3.node"),
+      );
+      addon = loading.exports;
+    }
+    // The package takes a loaded addon too, though its types know only of a path.
+    return addon as unknown as string;
   } catch (error) {
     throw new TokenXError(
       "native_module",

@@ -16,6 +16,8 @@ if (process.argv.includes("--tokenx-probe") || (launches && process.env.TOKENX_P
   process.exitCode = 126;
 } else if (launches) {
   void load("launch.cjs").launch(command, rest);
+} else if (command === "status" && /^(--json|--line)?$/.test(rest.join(" "))) {
+  load("status.cjs").runStatus({ json: rest[0] === "--json", line: rest[0] === "--line" });
 } else if (command === "mcp" && rest.length === 0) {
   void load("mcp.cjs").serve();
 } else {

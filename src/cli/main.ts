@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { description, version } from "../../package.json";
 import { errorCode, errorMessage } from "../domain/errors.ts";
-import { addStatus } from "./status.ts";
+import { COMMANDS } from "./commands.ts";
 
 export async function main(): Promise<void> {
   // A reader such as `head` may leave early.
@@ -11,10 +11,7 @@ export async function main(): Promise<void> {
     .version(version)
     .enablePositionalOptions()
     .showHelpAfterError("Add --help for usage.");
-  // A shell prompt may wait on `status`, so the other commands do not start up for it.
-  const commands =
-    process.argv[2] === "status" ? [addStatus] : (await import("./commands.ts")).COMMANDS;
-  for (const add of commands) add(program);
+  for (const add of COMMANDS) add(program);
   try {
     await program.parseAsync();
   } catch (error) {

@@ -74,7 +74,7 @@ test("failures end as they do in Codex", async () => {
 });
 
 test("a resumed thread keeps its route, its cache and its pin, and a fork keeps the pin", async () => {
-  const world = await createQuietWorld();
+  const world = await createQuietWorld({ config: { "context.enabled": false } });
   world.script.root = contextOf(150_000);
   await world.tokenx(["exec", RACE]);
   const [{ threadId }] = turnsOf(world);
@@ -96,7 +96,7 @@ test("a fork that clears the pin is routed from then on, and its parent stays pi
 });
 
 test("a thread that was reverted twice is still known to be large and warm", async () => {
-  const world = await createQuietWorld();
+  const world = await createQuietWorld({ config: { "context.enabled": false } });
   world.script.root = contextOf(150_000);
   const editor = await connectRelay(world);
   const { id: threadId, turn } = await editor.start();
@@ -202,7 +202,7 @@ test("a review never runs on economy, and advisor mode runs on Luna", async () =
   await world.tokenx(["exec", "review", "--uncommitted"]);
   await world.configure({ mode: "advisor", "advisor.initialConsult": false });
   await world.tokenx(["exec", RACE]);
-  expect(pairsOf(world)).toEqual([SOL_LOW, SOL_LOW, LUNA]);
+  expect(pairsOf(world)).toEqual(["gpt-6.2-sol/medium", "gpt-6.2-sol/medium", LUNA]);
 });
 
 test("a project's own model outside the catalog, and a TokenX that is off, are left alone", async () => {

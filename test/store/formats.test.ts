@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { callsBetween } from "../../src/store/calls.ts";
@@ -12,7 +12,7 @@ import { statePath } from "../../src/system/paths.ts";
 import { withStore } from "../support/store.ts";
 
 const pair = { model: "gpt-6.1-terra", effort: "high" };
-const versions = readdirSync(new URL("formats", import.meta.url)).map(Number.parseFloat);
+const versions = MIGRATIONS.map((_, index) => index + 1);
 
 const layoutOf = (path) =>
   openDatabase(path, MIGRATIONS).prepare("SELECT name, sql FROM sqlite_schema ORDER BY name").all();

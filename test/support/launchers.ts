@@ -1,3 +1,4 @@
+import { sized } from "./context.ts";
 import { say } from "./model-server.ts";
 import { openCodex, until } from "./terminal.ts";
 import { createWorld, TOKENX } from "./world.ts";
@@ -25,10 +26,7 @@ export const turnsOf = (world) =>
 export const pairsOf = (world) => turnsOf(world).map(({ pair }) => pair);
 
 /** A script whose replies report a thread of this size. */
-export const contextOf = (tokens) => () => ({
-  items: [say("done")],
-  usage: { input_tokens: tokens, output_tokens: 10, total_tokens: tokens + 10 },
-});
+export const contextOf = (tokens) => () => sized(tokens, say("done"));
 
 /** `tokenx app-server`, driven as an editor drives it. */
 export async function connectRelay(world, args = []) {

@@ -85,9 +85,11 @@ test("-m holds its pair until routing resumes, and Luna's fast tier does not fol
 test("/model holds the pair, and /fast is kept on a routed turn", async () => {
   const world = await createQuietWorld(WITH_TIERS);
   const ui = await openUi(world);
+  // Codex's UI drops a /fast that is typed before its thread has started.
+  await ui.turn(`Use Sol. ${TYPO}`);
   await ui.type("/fast");
   await ui.shows(/tier set to/);
-  await ui.turn(TYPO);
+  expect((await ui.turn(`Use economy. ${TYPO}`)).pair).toBe(LUNA);
   expect((await ui.turn(RACE)).body).toMatchObject({
     model: "gpt-6.2-sol",
     service_tier: "priority",

@@ -4,8 +4,8 @@ import { build } from "esbuild";
 /** Writes the config's JSON Schema. Its descriptions come from the tables in the manual. */
 export async function writeConfigSchema(path) {
   const contents = `import { toJSONSchema } from "zod/mini";
-    import { configSchema } from "./src/config/schema.ts";
-    export default toJSONSchema(configSchema, { io: "input", target: "draft-7" });`;
+    import { wholeConfigSchema } from "./src/config/schema.ts";
+    export default toJSONSchema(wholeConfigSchema(), { io: "input", target: "draft-7" });`;
   const { outputFiles } = await build({
     stdin: { contents, resolveDir: "." },
     bundle: true,

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { RELEASE_CATALOG } from "../../src/codex/catalog.ts";
-import { configSchema, routePair } from "../../src/config/schema.ts";
+import { parseConfig, routePair } from "../../src/config/schema.ts";
 import {
   type RecordedThread,
   type ReplayPolicy,
@@ -21,7 +21,7 @@ export interface RoutedTurn {
 
 export type RealThread = RecordedThread<RoutedTurn> & { owner: number; usd: number };
 
-const config = configSchema.parse({});
+const config = parseConfig({});
 const facts = newThreadFacts(config, RELEASE_CATALOG);
 const { model: SOL } = routePair(config, "standard");
 

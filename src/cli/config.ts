@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { peekCatalog } from "../codex/catalog.ts";
 import {
-  checkConfig,
   editConfigFile,
   replaceConfigFile,
   settingOf,
@@ -11,7 +10,7 @@ import {
 } from "../config/edit.ts";
 import { loadConfig } from "../config/load.ts";
 import { configuredPairs, newestLike } from "../config/models.ts";
-import { defaultConfig } from "../config/schema.ts";
+import { defaultConfig, parseConfig } from "../config/schema.ts";
 import { findModel, requirePair } from "../domain/catalog.ts";
 import { openCommandContext } from "./context.ts";
 import { examples } from "./help.ts";
@@ -69,7 +68,7 @@ async function set(key: string, text: string): Promise<void> {
   const value = (isFamily && newestLike(catalog, name)) || name;
   await editConfigFile((before) => {
     const file = withSetting(before, key, value);
-    const pair = new Map(configuredPairs(checkConfig(file))).get(modelKey);
+    const pair = new Map(configuredPairs(parseConfig(file))).get(modelKey);
     if (catalog && pair) requirePair(catalog, pair);
     return file;
   });

@@ -2,13 +2,12 @@ import { constants, copyFileSync, existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { type Catalog, withNearestEffort } from "../domain/catalog.ts";
 import { errorCode, TokenXError } from "../domain/errors.ts";
-import { validate } from "../domain/validate.ts";
 import { inFormOf, readVerbatim, replaceFile } from "../system/files.ts";
 import { isTree, parseJson, type Tree, valueAt } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
 import { configPath, loadConfig, readConfigFile } from "./load.ts";
 import { configuredPairs, defaultSlug } from "./models.ts";
-import { CONFIG_VERSION, type Config, configSchema, defaultConfig } from "./schema.ts";
+import { CONFIG_VERSION, type Config, defaultConfig, parseConfig } from "./schema.ts";
 
 /** The JSON Schema: in the package's `dist`, and after an install also beside the config. */
 export const SCHEMA_FILE = "config.schema.json";
@@ -16,7 +15,7 @@ export const SCHEMA_FILE = "config.schema.json";
 /** Changes the file, with no write of another process lost. A refused change leaves no trace. */
 export async function editConfigFile(change: (file: unknown) => unknown): Promise<void> {
   const [before, after] = [readConfigFile(), change(readConfigFile())];
-  checkConfig(after);
+  parseConfig(after);
   if (isDeepStrictEqual(before, after)) return;
   await withLock(configPath(), () => saveConfigFile(change(readConfigFile())));
 }
@@ -73,10 +72,8 @@ export function withDefaultSlugs(file: unknown, catalog: Catalog): unknown {
   return tree;
 }
 
-export const checkConfig = (file: unknown): Config => validate("The config", configSchema, file);
-
 function saveConfigFile(file: unknown): void {
-  checkConfig(file);
+  parseConfig(file);
   const content = { $schema: `./${SCHEMA_FILE}`, version: CONFIG_VERSION, ...(file as Tree) };
   const text = `${JSON.stringify(content, null, 2)}\n`;
   replaceFile(configPath(), inFormOf(readVerbatim(configPath()), text));

@@ -1,17 +1,16 @@
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
-import { validate } from "../domain/validate.ts";
 import { cachedByFile, readTextFile } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { statePath } from "../system/paths.ts";
-import { CONFIG_VERSION, type Config, configSchema } from "./schema.ts";
+import { CONFIG_VERSION, type Config, parseConfig } from "./schema.ts";
 
 export const configPath = (): string => statePath("config.json");
 
 /** The user's config over the defaults. Cheap to call: it parses only after a change. */
 export const loadConfig: () => Config = cachedByFile(configPath, (path) => {
   try {
-    return validate(path, configSchema, readConfigFile());
+    return parseConfig(readConfigFile(), path);
   } catch (error) {
     if (!/^(invalid_json|invalid_input|too_large)$/.test(errorCode(error))) throw error;
     const fix = "Correct it, or run `tokenx config reset`.";

@@ -1,10 +1,9 @@
 import { errorMessage, TokenXError } from "../domain/errors.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
-import { validate } from "../domain/validate.ts";
 import { readTextFile } from "../system/files.ts";
 import { parseJson } from "../system/json.ts";
 import { isTable, mergeTables } from "../system/merge.ts";
-import { type Config, configSchema } from "./schema.ts";
+import { type Config, parseConfig } from "./schema.ts";
 
 export const PROJECT_FILE = "tokenx.json";
 
@@ -25,7 +24,7 @@ export function withProjectFile(config: Config, path: string): Config {
       const allowed = PROJECT_KEYS.join(", ");
       throw new Error(`${path} sets ${others.join(", ")}, but a project may set only ${allowed}.`);
     }
-    return validate(path, configSchema, mergeTables(config, layer));
+    return parseConfig(mergeTables(config, layer), path);
   } catch (error) {
     throw new TokenXError("project_config_invalid", `${errorMessage(error)} Correct or remove it.`);
   }

@@ -2,23 +2,24 @@ import * as z from "zod/mini";
 import { KNOWN_SLUGS } from "../domain/catalog.ts";
 import { EFFORTS, type Effort, type Pair } from "../domain/pairs.ts";
 import { ROUTES, type Route } from "../domain/routes.ts";
+import { validate } from "../domain/validate.ts";
+import { mergeTables, type Table } from "../system/merge.ts";
+import { section, setting, type ValueOf } from "./setting.ts";
 
 export const CONFIG_VERSION = 1;
 /** The resident server's timeouts in Codex are set above these two. */
 export const MAX_CALL_TIMEOUT_MS = 120_000;
 export const MAX_WORKER_TIMEOUT_MS = 3_600_000;
 
-const section = <Shape extends z.core.$ZodLooseShape>(shape: Shape) =>
-  z.prefault(z.strictObject(shape), {} as never);
-const flag = (value: boolean) => z._default(z.boolean(), value);
+const flag = (value: boolean) => setting(z.boolean, value);
 const whole = (min: number, max: number, value: number) =>
-  z._default(z.int().check(z.gte(min), z.lte(max)), value);
+  setting(() => z.int().check(z.gte(min), z.lte(max)), value);
 const oneOf = <const Values extends readonly string[]>(values: Values, value: Values[number]) =>
-  z._default(z.enum(values), value as never);
+  setting(() => z.enum(values) as z.ZodMiniType<Values[number]>, value);
 const slug = (value: string) =>
-  z._default(z.string().check(z.regex(/^\w[\w.:/-]{0,99}$/, "expected a model slug")), value);
+  setting(() => z.string().check(z.regex(/^\w[\w.:/-]{0,99}$/, "expected a model slug")), value);
 const texts = () =>
-  z._default(z.array(z.string().check(z.trim(), z.minLength(1), z.maxLength(200))), []);
+  setting(() => z.array(z.string().check(z.trim(), z.minLength(1), z.maxLength(200))), []);
 
 const route = (model: string, effort: Effort) =>
   section({ model: slug(model), reasoningEffort: oneOf(EFFORTS, effort) });
@@ -26,9 +27,9 @@ const role = () => section({ route: oneOf(ROUTES, "deep") });
 const rules = () => section({ phrases: texts(), paths: texts() });
 const dollars = () => z.number().check(z.gte(0));
 
-export const configSchema = z.strictObject({
-  $schema: z.optional(z.string()),
-  version: z._default(z.literal(CONFIG_VERSION), CONFIG_VERSION),
+const SETTINGS = section({
+  $schema: setting(() => z.optional(z.string()), undefined),
+  version: setting(() => z.literal(CONFIG_VERSION), CONFIG_VERSION),
   enabled: flag(true),
   mode: oneOf(["route", "advisor"], "route"),
   decisionMaxAgeMs: whole(1, 86_400_000, 3_600_000),
@@ -79,8 +80,8 @@ export const configSchema = z.strictObject({
   }),
   workers: section({
     enabled: flag(false),
-    baseUrl: z._default(
-      z.string().check(z.refine(isSafeBaseUrl, "expected an https URL, or http on loopback")),
+    baseUrl: setting(
+      () => z.string().check(z.refine(isSafeBaseUrl, "expected an https URL, or http on loopback")),
       "https://api.deepseek.com",
     ),
     flashModel: slug("deepseek-flash"),
@@ -88,23 +89,32 @@ export const configSchema = z.strictObject({
     timeoutMs: whole(1, MAX_WORKER_TIMEOUT_MS, 900_000),
   }),
   ledger: section({ maxAgeDays: whole(1, 3650, 90) }),
-  prices: z._default(
-    z.record(
-      z.string(),
-      z.strictObject({
-        input: dollars(),
-        cached: dollars(),
-        cacheWrite: z.optional(dollars()),
-        output: dollars(),
-      }),
-    ),
+  prices: setting(
+    () =>
+      z.record(
+        z.string(),
+        z.strictObject({
+          input: dollars(),
+          cached: dollars(),
+          cacheWrite: z.optional(dollars()),
+          output: dollars(),
+        }),
+      ),
     {},
   ),
 });
 
-export type Config = z.infer<typeof configSchema>;
+export type Config = ValueOf<typeof SETTINGS>;
 
-export const defaultConfig = (): Config => configSchema.parse({});
+export const defaultConfig = (): Config => SETTINGS.byDefault();
+
+/** What a file says, over the defaults. `what` names the file in an error. */
+export const parseConfig = (file: unknown, what = "The config"): Config =>
+  mergeTables(defaultConfig(), validate(what, SETTINGS.schemaFor(file), file) as Table) as Config;
+
+/** The schema of every key, from which the JSON Schema is made. */
+export const wholeConfigSchema = (): z.ZodMiniType =>
+  SETTINGS.schemaFor({ ...defaultConfig(), $schema: "" });
 
 export const routePair = ({ routes }: Config, route: Route): Pair => ({
   model: routes[route].model,

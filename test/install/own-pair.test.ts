@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { RELEASE_CATALOG } from "../../src/codex/catalog.ts";
-import { configSchema, routePair } from "../../src/config/schema.ts";
+import { parseConfig, routePair } from "../../src/config/schema.ts";
 import { formatPair } from "../../src/domain/pairs.ts";
 import { describeOwnPair, withOwnPair } from "../../src/install/own-pair.ts";
 
@@ -9,7 +9,7 @@ const MEDIUM = "gpt-6.2-sol/medium";
 
 function install(text, file = {}) {
   const [model, effort] = text.split("/");
-  const config = configSchema.parse(withOwnPair(file, { model, effort }, catalog));
+  const config = parseConfig(withOwnPair(file, { model, effort }, catalog));
   const standard = routePair(config, "standard");
   return [formatPair(standard), describeOwnPair({ model, effort }, standard, catalog) ?? "nothing"];
 }

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { localRouter } from "../../src/cli/what-if.ts";
 import { RELEASE_CATALOG as catalog } from "../../src/codex/catalog.ts";
-import { configSchema } from "../../src/config/schema.ts";
+import { parseConfig } from "../../src/config/schema.ts";
 import { routeTurn } from "../../src/launch/route-turn.ts";
 import { buildReport } from "../../src/report/build.ts";
 import { inheritPin } from "../../src/store/choices.ts";
@@ -13,7 +13,7 @@ import { commit } from "../../src/turn/commit.ts";
 import { readGauges } from "../../src/usage/read-gauges.ts";
 import { id, LUNA, SOL, transcript } from "./transcripts.ts";
 
-const config = configSchema.parse({});
+const config = parseConfig({});
 const USUAL = { model: SOL, effort: "high" };
 const TYPO = "Fix the typo in the README";
 const RACE = "Find the race condition in the token refresh and fix it";

@@ -1,12 +1,12 @@
 import { RELEASE_CATALOG } from "../../src/codex/catalog.ts";
-import { configSchema, routePair } from "../../src/config/schema.ts";
+import { parseConfig, routePair } from "../../src/config/schema.ts";
 import { formatPair, samePair } from "../../src/domain/pairs.ts";
 import { parsePrompt } from "../../src/prompt/parse.ts";
 import { decide, finish } from "../../src/router/decide.ts";
 import { factsAfter, newThreadFacts } from "../../src/router/facts.ts";
 
 export const factsOf = ({ config = {}, ...rest } = {}) => ({
-  ...newThreadFacts(configSchema.parse(config), RELEASE_CATALOG),
+  ...newThreadFacts(parseConfig(config), RELEASE_CATALOG),
   ...rest,
 });
 

@@ -181,6 +181,9 @@ test.each([
   `https://files.test/a?sv=2020-08-04&sig=${HEX}`,
   `the session cookie is ${HEX}`,
   `Authorization: Basic ${btoa("admin:letmein")}`,
+  "db_password=supersecretpass",
+  "user: admin\npassword: correcthorsebattery\nport: 5432",
+  "curl -H 'X-Api-Key: qwhzkvmnrtplxcbd' https://api.test",
 ])("%j holds a login", (text) => expect(holdsSecret(text)).toBe(true));
 
 test.each([
@@ -192,6 +195,8 @@ test.each([
   "sqlplus / as sysdba",
   "the password is wrong",
   "password: SecretStr",
+  "Enter password: authentication failed",
+  "the password is unacceptable",
   "connect(user=user, password=password)",
   "{ password: hashedPassword }",
   "DB_PASSWORD = os.getenv('DB_PASSWORD')",

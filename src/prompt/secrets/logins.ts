@@ -71,14 +71,16 @@ function isAssignedSecret(match: RegExpExecArray): boolean {
   const isVariable = name === name.toUpperCase() && /^ ?[=:] ?["']?$/.test(gap) && next !== " ";
   const isSetting = isVariable || (name === name.toUpperCase() && gap === "=");
   const isOdd = /^[A-Z][a-z]+[A-Z]|[a-z][!@#$%^*]+\w/.test(value) || isMixed(value);
+  // A variable with so long a name would have capitals or underscores, and prose would go on.
+  const isRunOn = /^[a-z]{12,}$/.test(written) && /^["']?$/.test(next) && !gap.includes("is");
   if (!/^p(ass|wd)/i.test(name)) {
     const isKey = value.length >= 12 && !/^0x|[/:.]/.test(value) && (isOdd || !/[_-]/.test(value));
-    return (isSetting && isKey) || (isQuoted && isKey && !/token/i.test(name));
+    return isKey && (isSetting || ((isQuoted || isRunOn) && !/token/i.test(name)));
   }
   if (/^(pass|pwd)$/i.test(name) && !/[_;]$/.test(before)) return false;
   const isParameter = gap === "=" && /[;?&.]$/.test(before) && !/pass|pwd/i.test(value);
   const isLabel = /^(?:\w{0,12}[ _-]?)?password$/i.test(value) && !isOdd;
-  return !isLabel && (isSetting || isQuoted || isParameter || isOdd);
+  return !isLabel && (isSetting || isQuoted || isParameter || isOdd || isRunOn);
 }
 
 const NO_SECRET =

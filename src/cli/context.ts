@@ -1,5 +1,11 @@
+import { renewExpiredLogin } from "../codex/login-renewal.ts";
 import { type Context, openContext } from "../turn/context.ts";
+import { hasProjectSettings } from "../turn/project.ts";
 
 /** A command works in this folder, for a Codex that is started with no flags. */
-export const openCommandContext = (): Promise<Context> =>
-  openContext({ cwd: process.cwd(), flags: [] }, false);
+export async function openCommandContext(): Promise<Context> {
+  const cwd = process.cwd();
+  // Only then is Codex asked, which on a business account takes a valid login.
+  if (hasProjectSettings(cwd)) await renewExpiredLogin();
+  return openContext({ cwd, flags: [] }, false);
+}

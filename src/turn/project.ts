@@ -28,6 +28,8 @@ export async function applyProject(
   }
 }
 
+export const hasProjectSettings = (cwd: string): boolean => projectFolders(cwd).some(holdsSettings);
+
 function holdsSettings(folder: string): boolean {
   const own = statOf(folder);
   if (!own) return false;

@@ -84,7 +84,8 @@ function expire(world) {
 
 test("an expired business login is renewed once, before any command needs it", async () => {
   const world = await createWorld({ user: "managed", install: false });
-  for (const args of [["install"], ["doctor"], ["exec", TYPO], ["uninstall"]]) {
+  world.write(".codex/tokenx.json", "{}");
+  for (const args of [["install"], ["doctor"], ["route", TYPO], ["exec", TYPO], ["uninstall"]]) {
     expire(world);
     succeeded(await world.tokenx(args));
     expect(world.account.refreshes.splice(0), args[0]).toEqual(["renewed"]);

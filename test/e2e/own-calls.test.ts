@@ -104,6 +104,18 @@ test("a call is made on the thread's own account, or not at all", async () => {
   expect(kinds(b)).toEqual(["root"]);
 }, 180_000);
 
+test("a call from the resident server has the thread's cloud profile and access token", async () => {
+  const world = await createWorld({ user: "gateway", config: PATIENT });
+  const settings = 'env_http_headers = { profile = "AWS_PROFILE", token = "CODEX_ACCESS_TOKEN" }';
+  const b = await world.addProvider("b", { settings });
+  const env = { AWS_PROFILE: "work", CODEX_ACCESS_TOKEN: "of-run" };
+  succeeded(await world.codex(["exec", "-c", "model_provider=b", PROMPT], { env }));
+  expect(b.requests.map(({ kind, headers }) => [kind, headers.profile, headers.token])).toEqual([
+    ["isolated", "work", "of-run"],
+    ["root", "work", "of-run"],
+  ]);
+}, 180_000);
+
 test("no Codex that TokenX starts for itself spends the refresh token", async () => {
   const world = await createWorld({ config: PATIENT });
   writeHome(world, "AGENTS.md", "USERTEXT");

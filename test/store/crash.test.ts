@@ -64,9 +64,9 @@ test("64 processes killed at random points never pass a budget, lose a pin or lo
     fc.sample(fc.noBias(fc.integer({ min: 0, max: 30 })), 64).map(async (delay) => {
       const child = spawn(process.execPath, [outfile], { stdio: ["ignore", "pipe", "inherit"] });
       let output = "";
-      child.stdout.once("data", () => setTimeout(() => child.kill("SIGKILL"), delay));
       child.stdout.on("data", (chunk) => {
         output += chunk;
+        if (/pin .*pin /s.test(output)) setTimeout(() => child.kill("SIGKILL"), delay);
       });
       await once(child, "close");
       return output;

@@ -82,3 +82,15 @@ test("a replayed switch adds its instructions, and the way back is warm for 30 m
   expect(wayBack(60_000)).toEqual([3_100 + 50, 22_000 * 2 + 2_000 + 1_000]);
   expect(wayBack(1_860_000)[1]).toBe(42_000 * 2 + 1_000);
 });
+
+test("a cache that is lost during free polls is paid for once, by the next request", () => {
+  const poll = (input, cached) => [request(input, cached, { onlyPolls: true })];
+  const turns = [poll(20_000, 0), poll(20_100, 0), poll(20_200, 0), [request(20_200, 20_200)]];
+  expect(microUsd(turns, { waitsFree: true }).slice(1)).toEqual([200, 200, 40_200 + 10 + 1_000]);
+});
+
+test("a replayed takeover pays for the request that it cancels", () => {
+  const modelFor = () => ({ ...LUNA, takeover: { ...SOL, afterRequests: 1 } });
+  const turns = [[request(20_000, 0), request(20_000, 20_000)]];
+  expect(microUsd(turns, { modelFor })).toEqual([2_050 + 200 + (31_000 * 2 + 1_000)]);
+});

@@ -80,6 +80,8 @@ class ReplayedThread<Turn> {
     const { model, takeover } = modelFor(turn, this.history, this.now + (requests[0]?.gapMs ?? 0));
     this.turns++;
     for (const [index, request] of requests.entries()) {
+      // A takeover cancels the request that the first model had begun.
+      if (index === takeover?.afterRequests) this.bill(this.tokens, this.seen, 0);
       this.playRequest(
         request,
         takeover && index >= takeover.afterRequests ? takeover.model : model,
@@ -96,18 +98,21 @@ class ReplayedThread<Turn> {
   private playRequest(request: RecordedRequest, model: string): void {
     const { limitTokens = Infinity, waitsFree } = this.policy;
     this.now += request.gapMs;
+    const before = this.tokens;
     const miss = this.followRecord(request, model);
+    const growth = Math.max(0, this.tokens - before);
     if (this.tokens > limitTokens && this.history.tokens > 0) this.compact();
     if (model !== this.model) this.switchTo(model);
 
-    const seen = Math.min(this.caches.get(model)?.tokens ?? 0, this.tokens);
-    if (waitsFree && request.onlyPolls && this.now - this.lastPaidPoll < MAX_WAIT_MS) {
-      this.usd += ((this.tokens - seen) * this.price.input) / 1e6;
-      this.caches.set(model, { tokens: this.tokens, at: this.now });
-    } else {
-      if (request.onlyPolls) this.lastPaidPoll = this.now;
-      this.send(Math.max(0, seen - miss), request.output);
+    const isHeld = waitsFree && request.onlyPolls && this.now - this.lastPaidPoll < MAX_WAIT_MS;
+    if (isHeld && !this.mustReread) {
+      // The poll is never sent, so the next request pays for whatever the cache has lost.
+      this.bill(growth, 0, 0);
+      this.caches.set(model, { tokens: this.seen + growth, at: this.now });
+      return;
     }
+    if (request.onlyPolls) this.lastPaidPoll = this.now;
+    this.send(Math.max(0, this.seen - miss), request.output);
     if (this.mustReread) this.reread();
   }
 
@@ -140,8 +145,7 @@ class ReplayedThread<Turn> {
   }
 
   private compact(): void {
-    const seen = Math.min(this.caches.get(this.model)?.tokens ?? 0, this.tokens);
-    this.bill(this.tokens, seen, COMPACTION.writtenTokens);
+    this.bill(this.tokens, this.seen, COMPACTION.writtenTokens);
     const handBack = Math.min(this.handBackTokens, MAX_HAND_BACK_TOKENS);
     this.tokens = this.fixedTokens + COMPACTION.summaryTokens + handBack;
     this.caches = new Map([[this.model, { tokens: COMPACTION.cachedTokens, at: this.now }]]);
@@ -176,6 +180,10 @@ class ReplayedThread<Turn> {
 
   private noteCompaction(): void {
     this.history = historyAfter(this.history, { compactedTo: this.tokens, at: this.now });
+  }
+
+  private get seen(): number {
+    return Math.min(this.caches.get(this.model)?.tokens ?? 0, this.tokens);
   }
 
   private get price(): Price {

@@ -1,6 +1,6 @@
 import type { ThreadEvidence } from "../assessment.ts";
 import type { ParsedPrompt } from "../parse.ts";
-import { discusses, isQuestion } from "../relation.ts";
+import { discusses } from "../relation.ts";
 import type { Cue } from "../text/cue-names.ts";
 import { has, isAny, wordsOf } from "../text/cues.ts";
 import { lengthOf } from "../text/words.ts";
@@ -39,13 +39,6 @@ const DOUBT = 0.1;
 const IN_THREAD = { economy: 0.85, deep: 0.7, deepWithoutCue: 0.9, debate: 0.2 };
 /** So many hard-sounding words are no chance, however long the prompt. */
 const MANY_CUES = { count: 3, bar: 0.38 };
-/** Thinking aloud about a design, at this many words or more, is design work. */
-const DESIGN_TALK = { length: 40, bar: 0.25 };
-/** A pasted log or file sways the score with words that are not the user's. */
-const BESIDE_PASTED = 0.85;
-/** Words such as "token", "stale" or "sync", which any log or bug report may hold. */
-const EVERYDAY: Cue[] = ["guarded", "subtle"];
-const TELLING = [...hard, ...again].filter((cue) => !EVERYDAY.includes(cue));
 /** In words. Work that takes longer to tell is not surely routine. */
 const LONGEST_ROUTINE = 45;
 const CURT_REPLY = 4;
@@ -69,9 +62,9 @@ export function judge(score: KindScores, parsed: ParsedPrompt, thread: ThreadEvi
   return { kind, unsure, mayBeDeep, chore, blind };
 }
 
-/** Talk or a question about a deep task belongs to it, if it sounds somewhat hard itself. */
+/** Talk about a deep task belongs to it, if the talk itself sounds somewhat hard. */
 const debates = (score: KindScores, parsed: ParsedPrompt, { route }: ThreadEvidence): boolean =>
-  route === "deep" && score.deep >= IN_THREAD.debate && (discusses(parsed) || isQuestion(parsed));
+  route === "deep" && score.deep >= IN_THREAD.debate && discusses(parsed);
 
 /** Luna fails at real work, so each sign of it raises the bar. */
 function economyBar(
@@ -93,19 +86,19 @@ function economyBar(
 }
 
 /** A long prompt gathers hard-sounding words by chance, and a plain bug report is standard. */
-function deepBar(parsed: ParsedPrompt, length: number, { answered }: ThreadEvidence): number {
-  const { prose, signs, task, pasted } = parsed;
+function deepBar(
+  { prose, signs }: ParsedPrompt,
+  length: number,
+  { answered }: ThreadEvidence,
+): number {
   const cues = prose.filter((term) => isAny(term, hard)).length;
   // "It still looks ugly" reads like a failed fix, and is a matter of taste.
   if (cues === 0 && has(signs, "taste") && !has(prose, "fail")) return Number.POSITIVE_INFINITY;
-  if (length >= DESIGN_TALK.length && has(task, "design") && discusses(parsed))
-    return DESIGN_TALK.bar;
   const base = cues > 0 || has(prose, ...again) ? 0.33 : 0.45;
   const alone = Math.min(base + 0.01 * length, 0.66);
   if (cues >= MANY_CUES.count) return Math.min(alone, MANY_CUES.bar);
-  const bar = pasted.length > 0 && !has(prose, ...TELLING) ? BESIDE_PASTED : alone;
-  if (!answered) return bar;
-  return Math.max(bar, cues > 0 ? IN_THREAD.deep : IN_THREAD.deepWithoutCue);
+  if (!answered) return alone;
+  return Math.max(alone, cues > 0 ? IN_THREAD.deep : IN_THREAD.deepWithoutCue);
 }
 
 /**

@@ -7,7 +7,7 @@ import {
 } from "../../codex/app-server/protocol.ts";
 import { MAX_WAIT_MS } from "../../router/waiting.ts";
 import type { Session } from "./session.ts";
-import { mayHaveTerminal } from "./terminal-call.ts";
+import { mayHaveTerminal } from "./latest-calls.ts";
 
 // While a thread has an open elicitation, Codex stops the clocks after which a running command
 // returns to the model. So the relay opens one for as long as a slow command runs.

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { spawnAs, waitForAgents } from "../support/agents.ts";
 import { connectRelay, createQuietWorld, RACE } from "../support/launchers.ts";
@@ -84,6 +85,29 @@ test("typed text and Esc do not wait for a build, and leave nothing held", async
   await expect(editor.request("thread/decrement_elicitation", { threadId })).rejects.toThrow(
     "zero",
   );
+});
+
+test("after typed text the model's next poll waits again, and its other calls do not", async () => {
+  const { world, editor, of } = await createProject();
+  world.write("build.sh", "until [ -e over ]; do sleep 0.1; done; echo BUILT");
+  const thread = await editor.start();
+  const poll = polling("sh build.sh", BRIEFLY);
+  world.script.root = (request) => {
+    const { outputs } = request;
+    if (outputs.length === 1) return run("sleep 1; echo ASIDE");
+    return poll({ outputs: outputs.filter((output) => !output.includes("ASIDE")) });
+  };
+  const turnId = await thread.begin(RACE);
+  await editor.waitFor(({ params }) => params?.item?.command?.includes("build.sh"));
+  const input = [{ type: "text", text: "How is it going?" }];
+  await editor.request("turn/steer", { threadId: thread.id, expectedTurnId: turnId, input });
+  await until(() => /ASIDE.*session_id|session_id.*ASIDE/s.test(of(thread).at(-1).outputs.join()));
+  // A poll that is not held returns after five seconds.
+  await setTimeout(7_000);
+  world.write("over", "");
+  await thread.finished(turnId);
+  const { outputs } = of(thread).at(-1);
+  expect(outputs.join().match(/session_id|BUILT/g)).toEqual(["session_id", "BUILT"]);
 });
 
 test("the user's own cell time stands, and context.enabled switches waiting off", async () => {

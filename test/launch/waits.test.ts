@@ -1,4 +1,7 @@
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { runWaits } from "../../src/launch/relay/waits.ts";
 import { MAX_WAIT_MS } from "../../src/router/waiting.ts";
 
@@ -6,13 +9,19 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 /** `counts` is Codex's count of open elicitations for each thread. */
-function connect({ waitsFree = true, read = new Promise(() => {}) } = {}) {
+function connect({
+  waitsFree = true,
+  read = new Promise(() => {}),
+  running = [],
+  phase = {},
+} = {}) {
   const counts = { root: 0, child: 0 };
   const request = async (method, { threadId }) => {
     if (method === "thread/read") return read;
+    if (method === "thread/backgroundTerminals/list") return { data: running };
     counts[threadId] += method.includes("increment") ? 1 : -1;
   };
-  const threads = new Map([["root", { state: { waitsFree, turn: { openCalls: [] } } }]]);
+  const threads = new Map([["root", { state: { waitsFree, phase, turn: { openCalls: [] } } }]]);
   const waits = runWaits({ channel: { request }, threads });
   const notify = (method, threadId = "root", item) =>
     waits.fromServer({ method, params: { threadId, item } });
@@ -41,6 +50,7 @@ test.each(
   expect(c.counts.root).toBe(0);
   c.finish("make");
   c.notify("turn/completed");
+  vi.advanceTimersByTime(1_000);
   expect([c.counts.root, vi.getTimerCount()]).toEqual([0, 0]);
 });
 
@@ -73,5 +83,74 @@ test("a thread with no transcript is released, since its command may have a term
   const c = connect({ read: { thread: {} } });
   c.start("make");
   await vi.advanceTimersByTimeAsync(1_000);
+  expect(c.counts.root).toBe(0);
+});
+
+const POLL = 'tools.write_stdin({ session_id: 71, chars: "" })';
+const pass = (ms = 1_000) => vi.advanceTimersByTimeAsync(ms);
+
+/** A build has outlasted the cap, and the model's next call is this one. */
+async function afterCap(input, first = 'tools.exec_command({ cmd: "make" })') {
+  const folder = mkdtempSync(join(tmpdir(), "waits-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const path = join(folder, "rollout.jsonl");
+  const call = (input) => {
+    const payload = { type: "custom_tool_call", name: "exec", input };
+    writeFileSync(path, `${JSON.stringify({ timestamp: "", type: "response_item", payload })}\n`);
+  };
+  const running = [
+    { itemId: "npm run dev", processId: "7" },
+    { itemId: "make", processId: "71" },
+  ];
+  const c = connect({ read: { thread: { path } }, running });
+  call(first);
+  c.start("make");
+  await pass(MAX_WAIT_MS);
+  expect(c.counts.root).toBe(0);
+  c.notify("thread/tokenUsage/updated");
+  await pass();
+  call(input);
+  await pass();
+  return { ...c, running };
+}
+
+test.each(
+  Object.entries({
+    "its command's end, of which no event tells": (c) => c.running.pop(),
+    "its turn's end": (c) => c.notify("turn/completed"),
+    "typed text": (c) => c.ask("turn/steer"),
+    Esc: (c) => c.ask("turn/interrupt"),
+    "the time cap": () => pass(MAX_WAIT_MS - 31_000),
+  }),
+)("a poll after the cap waits again, until %s", async (_, happen) => {
+  const c = await afterCap(POLL);
+  expect(c.counts.root).toBe(1);
+  await happen(c);
+  await pass();
+  expect([c.counts.root, vi.getTimerCount()]).toEqual([0, 0]);
+});
+
+test("a build that outlasts a second wait gets a third", async () => {
+  const c = await afterCap(POLL);
+  await pass(MAX_WAIT_MS);
+  c.notify("thread/tokenUsage/updated");
+  await pass();
+  expect(c.counts.root).toBe(1);
+});
+
+test.each([
+  ["another command", 'tools.exec_command({ cmd: "head -71 log" })'],
+  ["a poll of a server", POLL.replace("71", "7")],
+  ["a key for the build", POLL.replace('""', '"q"')],
+  ["a poll of a build with a terminal", POLL, 'tools.exec_command({ cmd: "make", tty: true })'],
+])("after the cap, %s does not wait", async (_, ...calls) => {
+  expect((await afterCap(...calls)).counts.root).toBe(0);
+});
+
+test("text that is typed during a takeover keeps the next turn's first command from waiting", () => {
+  const c = connect({ phase: { name: "restarting", ended: {} } });
+  c.ask("turn/steer");
+  c.notify("turn/completed");
+  c.start("make");
   expect(c.counts.root).toBe(0);
 });

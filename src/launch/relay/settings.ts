@@ -1,6 +1,7 @@
 import type { OpenParams, WireThread } from "../../codex/app-server/protocol.ts";
 import { askCodexConfig } from "../../codex/config.ts";
 import { loadedLayers } from "../../codex/config-digest.ts";
+import type { CodexConfig } from "../../codex/config-types.ts";
 import { MAX_WAIT_MS } from "../../router/waiting.ts";
 import { openContext } from "../../turn/context.ts";
 import type { Session } from "./session.ts";
@@ -33,7 +34,8 @@ export async function withRelaySettings(
   const added: Record<string, unknown> = {};
   if (config.routing.stepUp && config.mode === "route" && !given.includes(STEP_FEATURE)) {
     added[`features.${STEP_FEATURE}`] = true;
-    added.suppress_unstable_features_warning = true;
+    const isDue = await hasUnstableFeature(channel, codex, params).catch(() => false);
+    if (!isDue) added.suppress_unstable_features_warning = true;
   }
   if (config.context.enabled && !given.includes(CELL_TIME)) {
     added[`features.code_mode.${CELL_TIME}`] = MAX_WAIT_MS;
@@ -41,4 +43,23 @@ export async function withRelaySettings(
   return Object.keys(added).length > 0
     ? { ...params, config: { ...added, ...params.config } }
     : params;
+}
+
+/** Codex's warning about a feature that the user has switched on is theirs to see. */
+async function hasUnstableFeature(
+  channel: Session["channel"],
+  codex: CodexConfig,
+  { config }: OpenParams,
+): Promise<boolean> {
+  const own = [config?.features, ...loadedLayers(codex).map((layer) => layer.config.features)];
+  const isOn = (name: string): boolean => {
+    const values = own.map((features) => (features as Record<string, unknown>)?.[name]);
+    const value = config?.[`features.${name}`] ?? values.find((one) => one !== undefined);
+    return value === true || (value as { enabled?: boolean })?.enabled === true;
+  };
+  const { data } = await channel.request<{ data: { name: string; stage: string }[] }>(
+    "experimentalFeature/list",
+    {},
+  );
+  return data.some(({ name, stage }) => stage === "underDevelopment" && isOn(name));
 }

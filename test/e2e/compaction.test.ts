@@ -17,6 +17,7 @@ import {
 } from "../support/context.ts";
 import { connectRelay, createQuietWorld, RACE, turnsOf } from "../support/launchers.ts";
 import { hang, say, shell, steps } from "../support/model-server.ts";
+import { until } from "../support/terminal.ts";
 import { createWorld, succeeded } from "../support/world.ts";
 
 const lastText = (world) => turnsOf(world).at(-1).text;
@@ -74,6 +75,24 @@ test("prompts that come during a compaction wait for it, and keep their order", 
   finish();
   await Promise.all(sent);
   await expect.poll(() => lastText(world)).toMatch(/ZEBRA.*QUOKKA/s);
+});
+
+test("a prompt that was queued before a compaction stays ahead of one that is sent during it", async () => {
+  const world = await createQuietWorld();
+  const editor = await connectRelay(world);
+  const thread = await editor.start();
+  const threadId = thread.id;
+  const queued = { threadId, clientUserMessageId: "m", input: [{ type: "text", text: "ZEBRA" }] };
+  const [first, ...rest] = busyTurn();
+  const queue = () => editor.request("thread/queue/add", queued).then(() => first);
+  scriptWithCompaction(world, steps(queue, ...rest), async () => {
+    void thread.begin("QUOKKA");
+    await editor.request("thread/loaded/list", {});
+    return say("A summary.");
+  });
+  await thread.turn(RACE);
+  await until(() => ["ZEBRA", "QUOKKA"].every((word) => lastText(world).includes(word)));
+  expect(lastText(world)).toMatch(/ZEBRA.*QUOKKA/s);
 });
 
 test.each([
@@ -167,6 +186,32 @@ test.each([
     expect(occurrences(lastText(world), "go with 2")).toBe(1);
     await LAUNCHERS[launcher](world);
     expect(compactionsOf(world)).toHaveLength(1);
+  },
+);
+
+test.each([
+  ["on", "", "priority"],
+  ["off", 'service_tier = "priority"', "default"],
+])(
+  "a turn that goes on without the backstop keeps typed text, and /fast %s",
+  async (_, toml, serviceTier) => {
+    const world = await createQuietWorld({ toml });
+    const editor = await connectRelay(world);
+    const thread = await editor.start();
+    const threadId = thread.id;
+    const input = [{ type: "text", text: "ZEBRA" }];
+    scriptWithCompaction(world, steps(sized(130_000, shell("true"))), async () => {
+      await editor.request("turn/steer", { threadId, expectedTurnId: await turnId, input });
+      return REFUSED;
+    });
+    await editor.request("thread/settings/update", { threadId, serviceTier });
+    const turnId = thread.begin(RACE);
+    await thread.finished(await turnId);
+    expect(endedTurns(editor)).toEqual(["completed"]);
+    expect(occurrences(lastText(world), "ZEBRA")).toBe(1);
+    expect(turnsOf(world).map(({ body }) => body.service_tier)).toEqual(
+      Array(3).fill(serviceTier === "priority" ? "priority" : undefined),
+    );
   },
 );
 

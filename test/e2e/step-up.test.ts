@@ -1,5 +1,8 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { spawnAs, waitForAgents } from "../support/agents.ts";
+import { OPTIONS, scriptWithCompaction, sized } from "../support/context.ts";
 import {
   connectRelay,
   createQuietWorld,
@@ -190,6 +193,108 @@ test("a child and a server run on through a takeover, and Sol gets the child's a
     text: expect.stringContaining("CHILD ANSWER"),
   });
   expect(world.processes().map(({ args }) => args.join(" "))).toContain("sleep 600");
+});
+
+const approved = (name) =>
+  `tools.exec_command(${JSON.stringify({ cmd: `touch ${name}`, sandbox_permissions: "require_escalated", justification: `May I ${name}` })})`;
+const askFor = (name) => runCode(`text(await ${approved(name)})`);
+
+test.each([
+  ["a takeover", TYPO, LUNA, MEDIUM, [check(), edit()]],
+  ["a raised effort", FEATURE, MEDIUM, HIGH, [...stuck(), edit()]],
+])(
+  "in the UI an approval that is open at %s stays open, and later ones take Enter and Esc",
+  async (_, prompt, from, to, lead) => {
+    const world = await createProject();
+    const has = (name) => existsSync(join(world.cwd, name));
+    world.write(
+      "run-tests.sh",
+      'sleep 0.5; while [ -e gate ]; do sleep 0.1; done; touch $1; echo "RAN $1"; exit 1',
+    );
+    const both = runCode(
+      `text(await Promise.all([tools.exec_command({ cmd: "touch gate; sh run-tests.sh last" }), ${approved("one")}]))`,
+    );
+    const before = steps(...lead, both, hang);
+    const after = steps(askFor("two"), askFor("three"));
+    world.script.root = (request) =>
+      request.body.text?.format ? undefined : (request.pair === from ? before : after)(request);
+    const ui = await openUi(world, ["-s", "workspace-write", "-a", "on-request"]);
+    await ui.type(prompt);
+    await ui.shows(/May I one/);
+    await until(() => has("gate"));
+    rmSync(join(world.cwd, "gate"));
+    await until(() => has("last") && !world.processes().some(({ args }) => /tests\.sh/.test(args)));
+    await ui.pressUntil("Enter", () => has("one"));
+    await ui.shows(/May I two/);
+    await ui.pressUntil("Enter", () => has("two"));
+    await ui.shows(/May I three/);
+    await ui.pressUntil("Escape", /interrupted/);
+    await ui.idle();
+    expect(has("three")).toBe(false);
+    expect(answeredPairs(world)).toEqual([...Array(lead.length + 1).fill(from), to, to]);
+    expect(turnsOf(world).at(-1).outputs.at(-2)).toMatch(/RAN last.*"exit_code":0/s);
+  },
+);
+
+test("in the UI a child's approval stays open through a takeover", async () => {
+  const world = await createProject({ config: { "dispatch.unplanned": "route" } });
+  const ui = await openUi(world, ["-s", "workspace-write", "-a", "on-request"]);
+  world.script.child = steps(askFor("one"), say("CHILD ANSWER"));
+  const asked = () => ui.shows(/May I one/).then(() => check());
+  world.script.root = takenOver([spawnAs("helper"), asked, edit(), check()], [hang]);
+  await ui.type(TYPO);
+  await until(() => pairsOf(world).includes(MEDIUM), ui.screen);
+  await ui.pressUntil("Enter", () => world.requests("child")[1]);
+  expect(world.read("one")).toBe("");
+});
+
+test("a raised effort loses no typed text and leaves a child running, and Esc ends the turn", async () => {
+  const world = await createProject({ config: { "dispatch.unplanned": "route" } });
+  const editor = await connectRelay(world);
+  const thread = await editor.start();
+  const threadId = thread.id;
+  const input = [{ type: "text", text: "Mind the heading too" }];
+  const steer = () =>
+    turnId
+      .then((expectedTurnId) => editor.request("turn/steer", { threadId, expectedTurnId, input }))
+      .then(() => check());
+  world.script.child = () => until(() => pairsOf(world).includes(HIGH)).then(() => say("ANSWER"));
+  const medium = steps(spawnAs("helper"), ...stuck(), edit(), steer);
+  world.script.root = (request) =>
+    request.pair === MEDIUM ? (medium(request) ?? shell("sleep 0.2")) : hang();
+  const turnId = thread.begin(FEATURE);
+  await until(() => world.requests("child")[0]?.usage);
+  expect(turnsOf(world).at(-1)).toMatchObject({
+    pair: HIGH,
+    text: expect.stringContaining("Mind the heading"),
+  });
+  await editor.request("turn/interrupt", { threadId, turnId: await turnId });
+  await thread.finished(await turnId);
+  expect(ends(editor, thread)).toMatchObject([{ params: { turn: { status: "interrupted" } } }]);
+});
+
+test("a takeover at the backstop keeps /fast and the last answer, and a fork or a resume goes on from its end", async () => {
+  const world = await createProject();
+  const editor = await connectRelay(world);
+  const thread = await editor.start();
+  const threadId = thread.id;
+  const onLuna = [say(OPTIONS), check(), edit(), sized(125_000, check())];
+  scriptWithCompaction(world, takenOver(onLuna, [say("SOL'S ANSWER")]), ({ pair }) =>
+    pair === LUNA ? hang() : say("A summary."),
+  );
+  await editor.request("thread/settings/update", { threadId, serviceTier: "priority" });
+  await thread.turn(TYPO);
+  const { id: lastTurnId } = await thread.turn("Fix the typo in docs.md");
+  expect(turnsOf(world).at(-1)).toMatchObject({
+    pair: MEDIUM,
+    body: { service_tier: "priority" },
+    text: expect.stringContaining("2. Paint it ochre"),
+  });
+  const fork = await editor.request("thread/fork", { threadId, lastTurnId });
+  expect(JSON.stringify(fork.thread.turns)).toContain("SOL'S ANSWER");
+  await editor.close();
+  await (await (await connectRelay(world)).resume(threadId)).turn("continue");
+  expect(pairsOf(world).at(-1)).toBe(MEDIUM);
 });
 
 test("a turn goes back to Luna if the provider refuses Sol, and the step is not tried again", async () => {

@@ -75,6 +75,14 @@ describe.each(MOMENTS.map(([name], moment) => [name, moment]))(
       expect(t.of("continueTurn")).toHaveLength(moment ? 1 : 0);
     });
 
+    test("a setting for this turn alone reaches the turn that goes on", () => {
+      const t = takeOverWith(moment, (t) =>
+        t.ask("set", "turn/settings/update", { turnId: "one" }),
+      );
+      expect(find(t, "set")).toMatchObject([{ params: { turnId: moment ? "two" : "one" } }]);
+      expect(t.of("continueTurn")).toHaveLength(moment ? 1 : 0);
+    });
+
     test("a queued prompt stays queued, and closing loses nothing", () => {
       const t = takeOverWith(moment, (t) =>
         t.ask("add", "thread/queue/add", { input, clientUserMessageId: "m" }),

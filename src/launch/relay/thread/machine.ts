@@ -149,6 +149,8 @@ function onNotification(step: Step, event: { message: Message; at: number }): vo
 function admitWaiting(step: Step): void {
   const { thread } = step;
   for (let [next] = thread.waiting; next && !mustWait(thread, next); [next] = thread.waiting) {
+    // A prompt that was queued before a compaction would be running by now.
+    if (next.method === "turn/start" && !thread.heldPlaceholder && startQueued(step)) continue;
     thread.waiting = thread.waiting.slice(1);
     if (!isHandled(step, next)) toServer(step, next);
   }

@@ -52,9 +52,9 @@ export function onQueueListed(step: Step, reply: Message): void {
     toClient(step, { ...reply, result: { ...page, data: [...page.data, ...step.thread.queue] } });
 }
 
-export function startQueued(step: Step): void {
+export function startQueued(step: Step): boolean {
   const { turn, queueStopped, queue } = step.thread;
-  if (queue[0] && !turn && !queueStopped) start(step, queue[0]);
+  return !!queue[0] && !turn && !queueStopped && start(step, queue[0]);
 }
 
 /** Codex's own queue outlives the relay, and gets a word in between a goal's turns. */

@@ -11,7 +11,7 @@ import { type Request, type RunningTurn, type Step, type TurnWatcher, WITHHOLD }
 
 export const watchBackstop: TurnWatcher = {
   "item/started"({ turn }, { item }) {
-    turn.compacting = item.type === "contextCompaction";
+    if (item.type === "contextCompaction") turn.compacting = true;
   },
   "item/completed"({ turn }, { item }) {
     if (item.type === "contextCompaction") turn.compacting = false;
@@ -26,7 +26,7 @@ export const watchBackstop: TurnWatcher = {
     if (!error || !hitBackstop(step) || !isProvidersFault(error)) return undefined;
     step.actions.push({ type: "pause", refusals: [COMPACTION_REFUSED] });
     thread.turn = undefined;
-    const ended = { ...turn, compacting: false, withheld: [...turn.withheld, message] };
+    const ended = { ...turn, withheld: [...turn.withheld, message] };
     // Codex unloads only an idle thread, and a failed one is idle again only after another turn.
     const request = ownRequest(step, "thread/shellCommand", { command: "exit 0" });
     ask(step, ended, request);

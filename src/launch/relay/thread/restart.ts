@@ -59,14 +59,17 @@ export function onRestartTurn(step: Step, id: string, isReply = false): unknown 
   if (thread.phase.name !== "restarting") return undefined;
   const { ended, change } = thread.phase;
   if (ended.start?.kind === "review" && !isReply) return undefined;
+  const shownAs = ended.shownAs ?? ended.id;
   thread.phase = PASSING;
+  thread.lastParts = { ...thread.lastParts, [shownAs]: id };
   thread.turn = {
     ...ended,
     id,
-    shownAs: ended.shownAs ?? ended.id,
+    shownAs,
     pair: change.pair,
     answered: false,
     blockedGoal: false,
+    compacting: false,
     recovery: undefined,
     nextStep: undefined,
     withheld: [],

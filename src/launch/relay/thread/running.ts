@@ -53,6 +53,16 @@ export const TURN_REQUESTS: RequestHandlers = {
     noteSteering(step);
     return redirect(step, request, "expectedTurnId");
   },
+  "turn/settings/update"(step, request) {
+    if (step.thread.turn) step.thread.turn.hasOwnSettings = true;
+    return redirect(step, request, "turnId");
+  },
+  "thread/fork"(step, request) {
+    const { lastTurnId: shown } = request.params as { lastTurnId?: string | null };
+    const lastTurnId = shown && step.thread.lastParts?.[shown];
+    if (lastTurnId) toServer(step, { ...request, params: { ...request.params, lastTurnId } });
+    return !!lastTurnId;
+  },
 };
 
 /** Codex may have begun the next request already, and then reads the text only after that one. */

@@ -31,6 +31,8 @@ export interface ThreadState {
   /** What Codex is doing. It can start a turn by itself in any phase, as a goal does. */
   turn?: RunningTurn | undefined;
   waiting: Request[];
+  /** The last of Codex's turns for each turn that the client saw as one. */
+  lastParts?: Record<string, string>;
   /** The routing of a goal that is set, until Codex starts its first turn. */
   goalRouting?: Routing | undefined;
   /** Queued prompts stay here, because Codex would start each on the last turn's pair. */
@@ -123,6 +125,8 @@ export interface RunningTurn extends Attempt {
   work: TurnWork;
   /** Where evidence would take it. Absent where it may not step up. */
   nextStep?: NextStep | undefined;
+  /** The client has changed settings for this turn alone, which a step would override or drop. */
+  hasOwnSettings?: boolean;
   /** The tool calls that an interrupt would cut short, and what each command does. */
   openCalls: { id: string; work?: CommandWork | undefined }[];
   /** The last thing that the model's present request has led to. */

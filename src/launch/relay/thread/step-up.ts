@@ -121,9 +121,9 @@ function stepUp(step: TurnStep, mayInterrupt: boolean): void {
 }
 
 function changeFor({ phase }: ThreadState, turn: RunningTurn): Restart | undefined {
-  const { nextStep, work, interrupted, failed, compacting } = turn;
-  if (!nextStep || phase.name !== "passing" || interrupted || failed || compacting)
-    return undefined;
+  const { nextStep, work, interrupted, failed, compacting, hasOwnSettings } = turn;
+  if (!nextStep || hasOwnSettings || phase.name !== "passing") return undefined;
+  if (interrupted || failed || compacting) return undefined;
   const reason = evidenceIn(work, nextStep.isRoutine);
   if (!reason) return undefined;
   const { pair } = nextStep;

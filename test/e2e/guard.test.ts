@@ -242,7 +242,7 @@ test("dispatch.unplanned = route lets a skill's spawns through at the decision's
   const config = { "dispatch.unplanned": "route", "routing.maxAutomaticAgents": 1 };
   const { world, thread } = await planned([], { config });
   world.script.root = steps(
-    spawnAs("first", { model: "gpt-6.3-astra" }),
+    spawnAs("first", { model: "gpt-6.2-astra" }),
     waitForAgents(),
     spawnAs("second"),
   );

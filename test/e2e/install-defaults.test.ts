@@ -10,7 +10,7 @@ const FEATURE = "Add a CSV export to the orders page, with tests";
 
 test.each([
   ['model = "gpt-6.2-sol"', "gpt-6.2-sol/low", "so that is the standard route"],
-  ['model = "gpt-6.3-astra"', "gpt-6.2-sol/medium", "which costs less"],
+  ['model = "gpt-6.2-astra"', "gpt-6.2-sol/medium", "which costs less"],
 ])("with %s, ordinary work runs on %s", async (toml, pair, words) => {
   const world = await createWorld({ install: false, toml });
   expect(succeeded(await world.tokenx(["install"])).stdout).toContain(words);

@@ -139,7 +139,7 @@ test("doctor exits 1 and names the fix for each failure, and the fix works", asy
   succeeded(await world.tokenx(["install"]));
   const edit = (name, from, to) =>
     fs.writeFileSync(file(world, name), read(world, name).replaceAll(from, to));
-  edit("hooks.json", '"timeout": 30,', '"timeout": 31,');
+  edit("hooks.json", '"timeout": 15', '"timeout": 16');
   edit("config.toml", "[mcp_servers.tokenx]", "[mcp_servers.tokenx]\nenabled = false");
   edit("tokenx/config.json", "gpt-6-luna", "gpt-1-luna");
   expect((await doctor(world)).failed).toMatchObject({

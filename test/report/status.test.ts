@@ -31,7 +31,8 @@ function save(builder) {
 function logIn(user, hoursAgo) {
   const claims = { "https://api.openai.com/auth": { chatgpt_user_id: user } };
   const id_token = `.${Buffer.from(JSON.stringify(claims)).toString("base64url")}.`;
-  const path = saveFile("auth.json", JSON.stringify({ tokens: { account_id: "team", id_token } }));
+  const tokens = { account_id: "team", id_token, access_token: id_token };
+  const path = saveFile("auth.json", JSON.stringify({ tokens }));
   utimesSync(path, new Date(NOW - hoursAgo * HOUR), new Date(NOW - hoursAgo * HOUR));
 }
 const status = () => buildStatus(defaultConfig(), NOW, true);

@@ -74,6 +74,8 @@ export async function createWorld({
 ${toml}
 ${own.toml}${needsSandbox ? '\nsandbox_mode = "workspace-write"' : ""}
 check_for_update_on_startup = false
+# On a busy machine Codex would send the first request without the tools of a slow MCP server.
+mcp_optional_startup_grace_ms = 30000
 
 [analytics]
 enabled = false

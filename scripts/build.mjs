@@ -4,8 +4,8 @@ import { build } from "esbuild";
 import { renewBytecode } from "../bin/bundle.js";
 import { writeConfigSchema } from "./config-schema.mjs";
 
-// Each file in src/main is a bundle. So is each large library that few runs need.
-const LIBRARIES = ["pino", "openai", "undici"];
+// Each file in src/main is a bundle. So is each library that few runs need.
+const LIBRARIES = ["pino", "openai", "undici", "smol-toml", "fzstd"];
 const entryPoints = Object.fromEntries([
   ...readdirSync("src/main").map((file) => [basename(file, ".ts"), `./src/main/${file}`]),
   ...LIBRARIES.map((name) => [name, name]),

@@ -1,5 +1,4 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import which from "which";
 import { TokenXError } from "../domain/errors.ts";
@@ -31,7 +30,18 @@ export function answerPath(name: string): string {
 
 export const answersFolder = (): string => statePath("cache");
 
+let known: { environment: string; codex: Codex } | undefined;
+
+/** A hook asks several times. An upgrade may remove the binary under a resident server. */
 function findCodex(): Codex {
+  const environment = [process.env.PATH, process.env.TOKENX_CODEX, codexHome()].join("\0");
+  if (known?.environment !== environment || !existsSync(known.codex.binary)) {
+    known = { environment, codex: searchCodex() };
+  }
+  return known.codex;
+}
+
+function searchCodex(): Codex {
   const folders = (process.env.PATH ?? "")
     .split(delimiter)
     .flatMap((entry) => (entry ? resolve(entry) : []));
@@ -127,6 +137,7 @@ function binaryBehind(script: string): string | undefined {
   const target = `${arch === "arm64" ? "aarch64" : "x86_64"}-${TARGETS[platform]}`;
   const file = platform === "win32" ? "codex.exe" : "codex";
   const inPackage = `@openai/codex-${platform}-${arch}/vendor/${target}/bin/${file}`;
+  const { createRequire } = process.getBuiltinModule("node:module");
   const folders = createRequire(script).resolve.paths("@openai/codex") ?? [];
   return folders.map((folder) => join(folder, inPackage)).find(existsSync);
 }

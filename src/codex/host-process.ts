@@ -1,5 +1,4 @@
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
-import { createRequire } from "node:module";
 import { isAbsolute, win32 } from "node:path";
 
 /** The Codex that started this process, as a hook or as an MCP server. */
@@ -69,7 +68,7 @@ const variablesOf = (pid: number): string[] =>
   readFileSync(`/proc/${pid}/environ`, "latin1").match(/(?<=^|\0)[^=\0]+(?==[^\0])/g) ?? [];
 
 function fromListing(pid: number): ProcessEntry {
-  const { execFileSync } = createRequire(import.meta.filename)("node:child_process");
+  const { execFileSync } = process.getBuiltinModule("node:child_process");
   const output = (program: string, ...args: string[]): string =>
     execFileSync(program, args, { encoding: "utf8", stdio: "pipe", windowsHide: true }).trim();
   const ps = (fields: string): string => output("/bin/ps", "-ww", "-o", fields, "-p", `${pid}`);

@@ -4,7 +4,9 @@ import { TokenXError } from "./errors.ts";
 
 /** Returns the parsed value, or throws one error that names each bad key and what it expects. */
 export function validate<T>(what: string, schema: z.ZodMiniType<T>, value: unknown): T {
-  const result = schema.safeParse(value, { error: englishMessages().localeError });
+  const result = schema.safeParse(value, {
+    error: (issue) => englishMessages().localeError(issue),
+  });
   if (result.success) return result.data;
   const faults = result.error.issues
     .slice(0, 5)

@@ -17,9 +17,9 @@ export function requestsAgents(text: string): boolean {
     });
 }
 
-/** Most text stops here. */
+/** Most text stops here, before the patterns below, which take 20 ms to compile. */
 const ON_TOPIC =
-  /agent|spawn|deleg|explorer|worker|reviewer|researcher|tester|helper|\b(?:fan|farm|hand)\b|代理|智能体|エージェント|에이전트|агент/i;
+  /agent|spawn|deleg|explorer|reviewer|researcher|tester|(?:worker|helper)(?<=\b(?:launch|dispatch|spin|kick|fire|have|ask|let|get|tell|send|use)[\s\S]{0,150})|\b(?:fan|farm|hand)\b|代理|智能体|エージェント|에이전트|агент/i;
 
 const IN_ANY_LANGUAGE = pattern(`[use using spawn ask] [^about modal the]{0,6} [subagent subagents]
   | [use using spawn] [^about modal the code]{0,3} agents (?! [word code])

@@ -1,6 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import type { Statement } from "better-sqlite3";
 import { TokenXError } from "../domain/errors.ts";
+import { RecentMap } from "../system/recent.ts";
 import { type Connection, isCorruption, openDatabase } from "./database.ts";
 import { explained, setAside, storeInode, storePath } from "./file.ts";
 import { MIGRATIONS } from "./schema.ts";
@@ -88,22 +89,25 @@ function disconnect(): void {
   open = undefined;
 }
 
+/** Ids are hashed again and again. A longer text is not worth holding. */
+const MAX_ID_CHARS = 200;
+
 function accessTo(db: Connection): Pick<OpenFile, "statement" | "key" | "transaction"> {
   const statements = new Map<string, Statement>();
   const { salt } = db.prepare("SELECT salt FROM meta").get() as { salt: Buffer };
-  let last = { text: "", key: "" };
+  const keys = new RecentMap<string>();
   return {
     statement(sql) {
       if (!statements.has(sql)) statements.set(sql, db.prepare(sql));
       return statements.get(sql) as Statement;
     },
     key(text) {
-      if (text !== last.text || !last.key) {
-        // Not node:crypto, which takes longer to load than a whole hook may spend.
-        const hash = sha256(Buffer.concat([salt, Buffer.from(text)]));
-        last = { text, key: Buffer.from(hash).toString("base64url", 0, 15) };
-      }
-      return last.key;
+      const known = keys.get(text);
+      if (known) return known;
+      // Not node:crypto, which takes longer to load than a whole hook may spend.
+      const hash = sha256(Buffer.concat([salt, Buffer.from(text)]));
+      const key = Buffer.from(hash).toString("base64url", 0, 15);
+      return text.length > MAX_ID_CHARS ? key : keys.set(text, key);
     },
     transaction: db.transaction((work: () => unknown) => work()).immediate,
   };

@@ -16,7 +16,7 @@ export function lastReading(path: string, account: PlanAccount): MeterReading | 
           ? reading
           : undefined;
       }
-      if (++counts === MAX_COUNTS) break;
+      if (++counts === MAX_COUNTS || !account.login) break;
     }
   } catch {}
   return undefined;
@@ -30,7 +30,7 @@ export const readingOf = (limits: RateLimits, at: number): MeterReading | undefi
     payload: { type: "token_count", rate_limits: limits },
   });
 
-/** Other buckets can follow the plan's own, but a provider with no meter never gives one. */
+/** With a login, other buckets can follow the plan's own. */
 const MAX_COUNTS = 4;
 
 function readingIn(row: Row<GaugeFields>): MeterReading | undefined {

@@ -1,4 +1,5 @@
 import type { Message } from "../../codex/app-server/protocol.ts";
+import type { CodexSettings } from "../../codex/config.ts";
 import type { Channel } from "./channel.ts";
 import type { ThreadEvent, ThreadState } from "./thread/state.ts";
 
@@ -16,6 +17,8 @@ export interface Session {
   /** Who set a service tier that is not the standard one. */
   tierOrigin?: "user" | "model";
   lastThread?: string;
+  /** Codex's settings at the last turn, and the stamp of their files. */
+  asked?: { stamp: string; settings: CodexSettings };
 }
 
 /** Holds one thread's state, and performs the actions of its machine. */

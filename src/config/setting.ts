@@ -2,22 +2,25 @@ import * as z from "zod/mini";
 import { isTable } from "../system/merge.ts";
 
 /** Building a schema for every key would be half of a hook's time, so each is built on demand. */
-export interface Setting<T> {
+export interface ConfigEntry<T> {
   byDefault: () => T;
   /** A schema that covers the keys in `given`, and no others. */
   schemaFor: (given: unknown) => z.ZodMiniType;
 }
 
-export type ValueOf<S> = S extends Setting<infer T> ? T : never;
+export type ValueOf<S> = S extends ConfigEntry<infer T> ? T : never;
 
-export const setting = <T>(schemaFor: () => z.ZodMiniType<T>, value: NoInfer<T>): Setting<T> => ({
+export const setting = <T>(
+  schemaFor: () => z.ZodMiniType<T>,
+  value: NoInfer<T>,
+): ConfigEntry<T> => ({
   byDefault: () => value,
   schemaFor,
 });
 
-export function section<Shape extends Record<string, Setting<unknown>>>(
+export function section<Shape extends Record<string, ConfigEntry<unknown>>>(
   shape: Shape,
-): Setting<{ [Key in keyof Shape]: ValueOf<Shape[Key]> }> {
+): ConfigEntry<{ [Key in keyof Shape]: ValueOf<Shape[Key]> }> {
   const entries = Object.entries(shape);
   return {
     byDefault: () =>

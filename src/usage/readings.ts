@@ -16,7 +16,9 @@ export function lastReading(path: string, account: PlanAccount): MeterReading | 
           ? reading
           : undefined;
       }
-      if (++counts === MAX_COUNTS || !account.login) break;
+      const { primary, secondary } = row.payload?.rate_limits ?? {};
+      const hasMeter = account.login || primary || secondary;
+      if (++counts === MAX_COUNTS || !hasMeter) break;
     }
   } catch {}
   return undefined;
@@ -30,7 +32,7 @@ export const readingOf = (limits: RateLimits, at: number): MeterReading | undefi
     payload: { type: "token_count", rate_limits: limits },
   });
 
-/** With a login, other buckets can follow the plan's own. */
+/** Other buckets can follow the plan's own. */
 const MAX_COUNTS = 4;
 
 function readingIn(row: Row<GaugeFields>): MeterReading | undefined {

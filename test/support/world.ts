@@ -68,13 +68,13 @@ export async function createWorld({
   });
   cleanups.push(server.close);
   const needsSandbox = user !== "gateway" && !/^(sandbox_mode|default_permissions) *=/m.test(toml);
+  // Without the grace, a busy machine's first request lacks the tools of a slow MCP server.
   fs.writeFileSync(
     join(codexHome, "config.toml"),
     `${/^model *=/m.test(toml) ? "" : 'model = "gpt-6.2-sol"'}
 ${toml}
 ${own.toml}${needsSandbox ? '\nsandbox_mode = "workspace-write"' : ""}
 check_for_update_on_startup = false
-# On a busy machine Codex would send the first request without the tools of a slow MCP server.
 mcp_optional_startup_grace_ms = 30000
 
 [analytics]

@@ -11,7 +11,7 @@ export const CONFIG_VERSION = 1;
 export const MAX_CALL_TIMEOUT_MS = 120_000;
 export const MAX_WORKER_TIMEOUT_MS = 3_600_000;
 
-const flag = (value: boolean) => setting(z.boolean, value);
+const flag = (value: boolean) => setting(() => z.boolean(), value);
 const whole = (min: number, max: number, value: number) =>
   setting(() => z.int().check(z.gte(min), z.lte(max)), value);
 const oneOf = <const Values extends readonly string[]>(values: Values, value: Values[number]) =>

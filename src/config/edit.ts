@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { type Catalog, withNearestEffort } from "../domain/catalog.ts";
 import { errorCode, TokenXError } from "../domain/errors.ts";
 import { inFormOf, readVerbatim, replaceFile } from "../system/files.ts";
-import { isTree, parseJson, type Tree, valueAt } from "../system/json.ts";
+import { parseJson, valueAt } from "../system/json.ts";
 import { withLock } from "../system/lock.ts";
+import { isTable, type Table } from "../system/merge.ts";
 import { configPath, loadConfig, readConfigFile } from "./load.ts";
 import { configuredPairs, defaultSlug } from "./models.ts";
 import { CONFIG_VERSION, type Config, defaultConfig, parseConfig } from "./schema.ts";
@@ -42,10 +43,10 @@ export function settingOf(config: Config, key: string): unknown {
 }
 
 /** A copy of the file's content with one key set from the text that a user typed. */
-export function withSetting(file: unknown, key: string, text: string): Tree {
+export function withSetting(file: unknown, key: string, text: string): Table {
   if (isPrice(key)) return withValue(file, pathOf(key), parseJson(key, text));
   const usual = settingOf(defaultConfig(), key);
-  if (isTree(usual) || key === "version") throw unknownKey(key);
+  if (isTable(usual) || key === "version") throw unknownKey(key);
   return withValue(file, pathOf(key), typeof usual === "string" ? text : parseValue(text));
 }
 
@@ -74,7 +75,7 @@ export function withDefaultSlugs(file: unknown, catalog: Catalog): unknown {
 
 function saveConfigFile(file: unknown): void {
   parseConfig(file);
-  const content = { $schema: `./${SCHEMA_FILE}`, version: CONFIG_VERSION, ...(file as Tree) };
+  const content = { $schema: `./${SCHEMA_FILE}`, version: CONFIG_VERSION, ...(file as Table) };
   const text = `${JSON.stringify(content, null, 2)}\n`;
   replaceFile(configPath(), inFormOf(readVerbatim(configPath()), text));
 }
@@ -97,9 +98,9 @@ function parseValue(text: string): unknown {
   }
 }
 
-function withValue(tree: unknown, [key = "", ...rest]: string[], value: unknown): Tree {
+function withValue(tree: unknown, [key = "", ...rest]: string[], value: unknown): Table {
   // What is there instead of a section is the user's, and is not written over.
-  if (tree !== undefined && !isTree(tree)) return tree as Tree;
+  if (tree !== undefined && !isTable(tree)) return tree as Table;
   const node = { ...tree, [key]: rest.length > 0 ? withValue(tree?.[key], rest, value) : value };
   if (node[key] === undefined) delete node[key];
   return node;

@@ -1,4 +1,5 @@
 import { errorMessage, TokenXError } from "../domain/errors.ts";
+import { isTable } from "./merge.ts";
 
 export function parseJson(what: string, text: string): unknown {
   try {
@@ -9,13 +10,8 @@ export function parseJson(what: string, text: string): unknown {
   }
 }
 
-export type Tree = Record<string, unknown>;
-
-export const isTree = (value: unknown): value is Tree =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 export const valueAt = (tree: unknown, path: string[]): unknown =>
   path.reduce(
-    (node, key) => (isTree(node) && Object.hasOwn(node, key) ? node[key] : undefined),
+    (node, key) => (isTable(node) && Object.hasOwn(node, key) ? node[key] : undefined),
     tree,
   );

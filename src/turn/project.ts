@@ -14,8 +14,8 @@ export async function applyProject(
   run: CodexRun,
   store: Store | undefined,
 ): Promise<{ config: Config; projectPair?: Pair | undefined }> {
+  if (!config.enabled || !hasProjectSettings(run.cwd)) return { config };
   const folders = projectFolders(run.cwd);
-  if (!config.enabled || !folders.some(holdsSettings)) return { config };
   try {
     const { codexSettings } = await import("../codex/config.ts");
     const { projectPair, trustedLevels } = await codexSettings({ store, run });

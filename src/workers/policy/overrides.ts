@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { SettingFlags } from "../../codex/settings-args.ts";
+import { isTable } from "../../system/merge.ts";
 
 /** The first key by which a layer that outranks our flags would undo one of a worker's settings. */
 export function findOverride(layer: object, settings: SettingFlags): string | undefined {
@@ -19,7 +20,6 @@ const REPLACING =
   /^(sandbox_mode|default_permissions|profile|model_catalog_json|(permissions|model_providers)\.tokenx_worker\..*)$/;
 
 function leaves(key: string, value: unknown): [string, unknown][] {
-  const isTable = typeof value === "object" && value !== null && !Array.isArray(value);
-  if (!isTable) return value === null || value === undefined ? [] : [[key, value]];
+  if (!isTable(value)) return value === null || value === undefined ? [] : [[key, value]];
   return Object.entries(value).flatMap(([name, inner]) => leaves(`${key}.${name}`, inner));
 }

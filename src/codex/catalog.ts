@@ -78,11 +78,14 @@ async function renewIfStale(): Promise<void> {
   if (newest > changedAt(snapshotPath())) await refreshCatalog();
 }
 
-export const RELEASE_CATALOG: Catalog = Object.entries(KNOWN_SLUGS).map(([family, slug]) => ({
-  slug,
-  listed: true,
-  efforts: EFFORTS.filter((effort) => family !== "luna" || effort !== "ultra"),
-  defaultEffort: family === "luna" ? "medium" : "low",
-  contextWindow: 272_000,
-  effortChangeKeepsCache: family !== "luna",
-}));
+/** In Codex's order, with its default model first. */
+export const RELEASE_CATALOG: Catalog = Object.entries(KNOWN_SLUGS)
+  .reverse()
+  .map(([family, slug]) => ({
+    slug,
+    listed: true,
+    efforts: EFFORTS.filter((effort) => family !== "luna" || effort !== "ultra"),
+    defaultEffort: family === "luna" ? "medium" : "low",
+    contextWindow: 272_000,
+    effortChangeKeepsCache: family !== "luna",
+  }));

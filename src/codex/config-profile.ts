@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { parse } from "smol-toml";
 import { TokenXError } from "../domain/errors.ts";
 import { MAX_CONFIG_BYTES } from "../domain/limits.ts";
-import type { ModelChoice } from "../domain/pairs.ts";
 import { readTextFile } from "../system/files.ts";
 import { mergeTables } from "../system/merge.ts";
 import { codexHome } from "../system/paths.ts";
@@ -10,7 +9,6 @@ import { findFlag, flagsNamed, readCommandLine, spell } from "./command-line.ts"
 import { profilePath } from "./config-stamp.ts";
 import type { CodexConfig, ConfigValues, Layer } from "./config-types.ts";
 import { settingsArgs } from "./settings-args.ts";
-import { toCode } from "./transcript/rows.ts";
 
 export interface UserLayers {
   /** For the app server. */
@@ -43,13 +41,12 @@ export function userLayersOf(flags: string[], cwd: string): UserLayers {
   };
 }
 
-/** The pair in the user's own config.toml, for a report where there is no Codex to ask. */
-export function pairInUserFile(): Partial<ModelChoice> {
+/** The user's own config.toml, for a report where there is no Codex to ask. */
+export function valuesInUserFile(): ConfigValues {
   const user = readLayerFile(join(codexHome(), "config.toml"));
   // The releases that wrote old transcripts kept their profiles in this file.
   const profile = (user.profiles as Record<string, ConfigValues> | undefined)?.[`${user.profile}`];
-  const { model, model_reasoning_effort } = { ...user, ...profile };
-  return { model: toCode(model), effort: toCode(model_reasoning_effort) };
+  return { ...user, ...profile };
 }
 
 function readLayerFile(path: string): ConfigValues {

@@ -1,4 +1,5 @@
-import { pairInUserFile } from "../codex/config-profile.ts";
+import { valuesInUserFile } from "../codex/config-profile.ts";
+import { toCode } from "../codex/transcript/rows.ts";
 import { KNOWN_SLUGS } from "../domain/catalog.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { EFFORTS, effortRank, FAMILIES, type ModelChoice } from "../domain/pairs.ts";
@@ -42,7 +43,11 @@ export function defaultBaseline(
   configured?: Partial<ModelChoice>,
 ): Baseline {
   try {
-    const { model, effort } = configured ?? pairInUserFile();
+    const values = configured ? {} : valuesInUserFile();
+    const { model, effort } = configured ?? {
+      model: toCode(values.model),
+      effort: toCode(values.model_reasoning_effort),
+    };
     if (model) return { model, effort, source: "codex-config" };
     return { ...ASSUMED, effort: effort ?? ASSUMED.effort };
   } catch {

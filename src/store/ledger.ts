@@ -1,3 +1,4 @@
+import type { Method } from "../domain/decision.ts";
 import type { Pair } from "../domain/pairs.ts";
 import type { Route } from "../domain/routes.ts";
 import type { Store } from "./store.ts";
@@ -8,6 +9,7 @@ export interface DecidedTurn {
   turnId: string;
   route: Route;
   pair: Pair;
+  method: Method;
   applied: boolean;
 }
 
@@ -19,12 +21,14 @@ export interface DenialCount {
 
 /** Oldest first. */
 export function* turnsBefore(store: Store, to: number): Generator<DecidedTurn> {
-  const rows = store.all<Pair & { session: string; turn: string; route: Route; applied: number }>(
-    "SELECT session, turn, route, model, effort, applied FROM turns WHERE at < ? ORDER BY id",
+  const rows = store.all<
+    Pair & { session: string; turn: string; route: Route; method: Method; applied: number }
+  >(
+    "SELECT session, turn, route, model, effort, method, applied FROM turns WHERE at < ? ORDER BY id",
     to,
   );
-  for (const { session, turn, route, model, effort, applied } of rows) {
-    yield { session, turnId: turn, route, pair: { model, effort }, applied: applied === 1 };
+  for (const { session, turn, route, model, effort, method, applied } of rows) {
+    yield { session, turnId: turn, route, pair: { model, effort }, method, applied: applied === 1 };
   }
 }
 

@@ -30,12 +30,7 @@ export interface Status {
 /** The status of the login, at the provider that was used last. */
 export function buildStatus(config: Config, now: number, withThreads: boolean): Status {
   const files = activeFiles(now);
-  const account = planAccount({
-    cwd: ".",
-    provider: readThreadMeta(files[0]?.path)?.model_provider,
-    // CODEX_API_KEY in this shell says nothing of the user's other threads.
-    appServer: true,
-  });
+  const account = latestAccount(files);
   const meter = readMeter(files, account, now);
   const status = {
     now,
@@ -67,11 +62,24 @@ export function buildStatus(config: Config, now: number, withThreads: boolean): 
   return { ...status, windows };
 }
 
+/** The files come with the last changed first. */
+export const latestAccount = (files: ChangedFile[]): PlanAccount =>
+  planAccount({
+    cwd: ".",
+    provider: readThreadMeta(files[0]?.path)?.model_provider,
+    // CODEX_API_KEY in this shell says nothing of the user's other threads.
+    appServer: true,
+  });
+
 /** Tried for the reading that a pace starts from; without one it starts from the window's start. */
 const EARLIER_FILES = 3;
 
 /** The store has readings only since the install, so each file's last one counts too. */
-function readMeter(files: ChangedFile[], account: PlanAccount, now: number): Meter | undefined {
+export function readMeter(
+  files: ChangedFile[],
+  account: PlanAccount,
+  now: number,
+): Meter | undefined {
   const store = existingStore();
   const stored = store && storedReadings(store, account.id);
   const latestUntil = (until: number): MeterReading | undefined => {

@@ -13,6 +13,8 @@ import { bar, fit, wrap } from "../terminal/text.ts";
 import type { Status } from "./build.ts";
 import type { PeriodSpend, ThreadShare } from "./spend.ts";
 
+export type MeterNow = Pick<Status, "meter" | "now">;
+
 export function renderStatus(status: Status, screen: Screen): string {
   const { meter, windows, spend, now } = status;
   const blocks = windows.map((window) => [
@@ -46,7 +48,11 @@ const PACING =
 const NAME_COLUMNS = 14;
 const USED_COLUMNS = 12;
 
-function windowLines(window: ForecastWindow, status: Status, { columns, paint }: Screen): string[] {
+export function windowLines(
+  window: ForecastWindow,
+  status: MeterNow,
+  { columns, paint }: Screen,
+): string[] {
   const { usedPercent, runsOutAt } = window;
   const color = usedPercent >= NEARLY_USED_PERCENT ? "red" : runsOutAt ? "yellow" : "green";
   const name = paint("bold", fit(`${windowName(window)} limit`, NAME_COLUMNS));
@@ -57,7 +63,10 @@ function windowLines(window: ForecastWindow, status: Status, { columns, paint }:
   ];
 }
 
-function outlook({ usedPercent, resetsAt, runsOutAt }: ForecastWindow, status: Status): string {
+export function outlook(
+  { usedPercent, resetsAt, runsOutAt }: ForecastWindow,
+  status: MeterNow,
+): string {
   const { now, meter } = status;
   if (resetsAt === undefined)
     return usedPercent ? "Its reset time is unknown." : "It has been reset.";
@@ -74,7 +83,7 @@ const threadLines = (threads: ThreadShare[], { columns }: Screen): string[] =>
     return fit(`${figures}  ${id ?? "unknown"}  ${project ?? ""}`, columns).trimEnd();
   });
 
-function ageNote({ at, isStale }: Meter, now: number): string {
+export function ageNote({ at, isStale }: Meter, now: number): string {
   const age = `Read ${duration(now - at)} ago`;
   return isStale ? `${age}, so more may be used by now. Your next turn renews it.` : `${age}.`;
 }

@@ -4,7 +4,7 @@ import { parseConfig, routePair } from "../../src/config/schema.ts";
 import { formatPair } from "../../src/domain/pairs.ts";
 import { describeOwnPair, withOwnPair } from "../../src/install/own-pair.ts";
 
-const catalog = [...RELEASE_CATALOG, { ...RELEASE_CATALOG[2], slug: "gpt-5.6-sol" }];
+const catalog = [...RELEASE_CATALOG, { ...RELEASE_CATALOG[1], slug: "gpt-5.6-sol" }];
 const MEDIUM = "gpt-6.2-sol/medium";
 
 function install(text, file = {}) {

@@ -1,33 +1,56 @@
-import * as z from "zod/mini";
-import { validate } from "../domain/validate.ts";
+import { TokenXError } from "../domain/errors.ts";
+import { isTable } from "../system/merge.ts";
 
-const text = z.nullish(z.string());
-
-const eventSchema = z.object({
-  hook_event_name: z.string(),
-  session_id: z.string().check(z.minLength(1)),
-  turn_id: z._default(z.string(), "unknown"),
-  model: z._default(z.string(), ""),
-  cwd: z._default(z.string(), "."),
+export interface HookEvent {
+  hook_event_name: string;
+  session_id: string;
+  turn_id: string;
+  model: string;
+  cwd: string;
   /** The project, where `cwd` is a tool's own working folder. */
-  workspace_cwd: text,
-  transcript_path: text,
+  workspace_cwd?: string | null | undefined;
+  transcript_path?: string | null | undefined;
   /** Only command hooks get this, and only in a child. */
-  agent_id: text,
+  agent_id?: string | null | undefined;
   /** Only resident hooks get this. It differs from `session_id` in a child and in a review. */
-  thread_id: text,
-  prompt: z._default(z.string(), ""),
-  source: text,
-  reason: text,
-  tool_name: z._default(z.string(), ""),
-  tool_input: z.optional(z.unknown()),
-  review_only: z.nullish(z.boolean()),
+  thread_id?: string | null | undefined;
+  prompt: string;
+  source?: string | null | undefined;
+  reason?: string | null | undefined;
+  tool_name: string;
+  tool_input?: unknown;
+  review_only?: boolean | null | undefined;
+}
+
+/** Not a zod schema: building one takes a tenth of the time that the guard adds to Node's start. */
+export function parseHookEvent(input: unknown): HookEvent {
+  if (!isTable(input)) throw invalidEvent("It must be an object");
+  const event: Record<string, unknown> = { ...DEFAULTS, ...input };
+  for (const name of NEEDED) {
+    if (typeof event[name] !== "string") throw invalidEvent(`${name}: expected a string`);
+  }
+  for (const [name, type] of OPTIONAL) {
+    const value = event[name];
+    if (value != null && typeof value !== type) throw invalidEvent(`${name}: expected a ${type}`);
+  }
+  if (!event.session_id) throw invalidEvent("session_id: expected an id");
+  return event as unknown as HookEvent;
+}
+
+const DEFAULTS = { turn_id: "unknown", model: "", cwd: ".", prompt: "", tool_name: "" };
+const NEEDED = ["hook_event_name", "session_id", ...Object.keys(DEFAULTS)];
+const OPTIONAL = Object.entries({
+  workspace_cwd: "string",
+  transcript_path: "string",
+  agent_id: "string",
+  thread_id: "string",
+  source: "string",
+  reason: "string",
+  review_only: "boolean",
 });
 
-export type HookEvent = z.infer<typeof eventSchema>;
-
-export const parseHookEvent = (input: unknown): HookEvent =>
-  validate("The hook event", eventSchema, input);
+const invalidEvent = (fault: string): TokenXError =>
+  new TokenXError("invalid_input", `The hook event is invalid. ${fault}.`);
 
 /** The id of the child or review thread that the event comes from; undefined in the root. */
 export const subthreadOf = ({ agent_id, thread_id, session_id }: HookEvent): string | undefined =>

@@ -109,8 +109,10 @@ export type Config = ValueOf<typeof SETTINGS>;
 export const defaultConfig = (): Config => SETTINGS.byDefault();
 
 /** What a file says, over the defaults. `what` names the file in an error. */
-export const parseConfig = (file: unknown, what = "The config"): Config =>
-  mergeTables(defaultConfig(), validate(what, SETTINGS.schemaFor(file), file) as Table) as Config;
+export function parseConfig(file: unknown, what = "The config"): Config {
+  const valid = SETTINGS.accepts(file) ? file : validate(what, SETTINGS.schemaFor(file), file);
+  return mergeTables(defaultConfig(), valid as Table) as Config;
+}
 
 /** The schema of every key, from which the JSON Schema is made. */
 export const wholeConfigSchema = (): z.ZodMiniType =>

@@ -4,6 +4,8 @@ import { isTable } from "../system/merge.ts";
 /** Building a schema for every key would be half of a hook's time, so each is built on demand. */
 export interface ConfigEntry<T> {
   byDefault: () => T;
+  /** Whether `given` is right as it stands. Where this says no, the schema has the last word. */
+  accepts: (given: unknown) => boolean;
   /** A schema that covers the keys in `given`, and no others. */
   schemaFor: (given: unknown) => z.ZodMiniType;
 }
@@ -15,6 +17,11 @@ export const setting = <T>(
   value: NoInfer<T>,
 ): ConfigEntry<T> => ({
   byDefault: () => value,
+  accepts(given) {
+    if (given === value) return true;
+    const result = typeof given === "object" ? undefined : schemaFor().safeParse(given);
+    return !!result?.success && result.data === given;
+  },
   schemaFor,
 });
 
@@ -28,6 +35,11 @@ export function section<Shape extends Record<string, ConfigEntry<unknown>>>(
         entries
           .map(([key, { byDefault }]) => [key, byDefault()])
           .filter(([, value]) => value !== undefined),
+      ),
+    accepts: (given) =>
+      isTable(given) &&
+      Object.keys(given).every(
+        (key) => Object.hasOwn(shape, key) && shape[key]?.accepts(given[key]),
       ),
     schemaFor(given) {
       const table = isTable(given) ? given : {};

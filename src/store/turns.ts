@@ -73,7 +73,6 @@ type Row = Omit<
 > & {
   continues: string | null;
   task: string | null;
-  id: number;
   turn: string;
   model: string;
   effort: string;
@@ -81,22 +80,24 @@ type Row = Omit<
   applied: number;
 };
 
-const toTurn = ({
-  id: _,
-  turn,
-  model,
-  effort,
-  reasons,
-  applied,
-  task,
-  continues,
-  ...rest
-}: Row): LedgerTurn => ({
-  ...rest,
-  turnId: turn,
-  pair: { model, effort },
-  reasons: (reasons ? reasons.split(" ") : []) as Decision["reasons"],
-  applied: applied === 1,
-  ...(continues && { continues }),
-  ...(task && { openTask: JSON.parse(task) }),
-});
+// Field by field: every prompt reads several turns, and a rest pattern is slow.
+function toTurn(row: Row): LedgerTurn {
+  const { session, at, route, model, effort, method, floor, failures, cap, ban } = row;
+  const turn: LedgerTurn = {
+    session,
+    turnId: row.turn,
+    at,
+    route,
+    pair: { model, effort },
+    method,
+    floor,
+    reasons: (row.reasons ? row.reasons.split(" ") : []) as Decision["reasons"],
+    failures,
+    cap,
+    ban,
+    applied: row.applied === 1,
+  };
+  if (row.continues) turn.continues = row.continues;
+  if (row.task) turn.openTask = JSON.parse(row.task);
+  return turn;
+}

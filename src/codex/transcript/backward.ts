@@ -54,4 +54,4 @@ export function* rowsFromEnd<Payload>(
   }
 }
 
-const FIRST_WINDOW_BYTES = 16 * 1024;
+const FIRST_WINDOW_BYTES = 4 * 1024;

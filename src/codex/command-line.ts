@@ -27,7 +27,8 @@ const VALUED = `config:c image:i model:m profile:p sandbox:s cd:C ask-for-approv
 const BARE = `help:h version:V strict-config cloud oss approve-for-me yolo worktree search
   dangerously-bypass-approvals-and-sandbox dangerously-bypass-hook-trust no-alt-screen no-daemon
   last all include-non-interactive skip-git-repo-check trust ephemeral ignore-user-config
-  ignore-rules json experimental-json uncommitted stdio analytics-default-enabled`;
+  ignore-rules json experimental-json uncommitted stdio analytics-default-enabled
+  startup-sign-out print-startup-config`;
 
 const optionsOf = (table: string, type: string) =>
   table.split(/\s+/).map((entry) => {

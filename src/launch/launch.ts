@@ -5,6 +5,7 @@ import { mendBeforeLaunch } from "../install/guard-status.ts";
 import { cannotHonour, type Ending, endAs, fallBack, runPlain, tell } from "./foreground.ts";
 import { serveStdio } from "./relay/stdio.ts";
 import {
+  namesAppServer,
   namesSubcommand,
   unsupportedInAppServer,
   unsupportedInExec,
@@ -16,22 +17,23 @@ type Launcher = "codex" | "exec" | "app-server";
 /** Runs one of the launchers, and ends as Codex ended. */
 export async function launch(launcher: Launcher, rest: string[]): Promise<void> {
   try {
-    endAs(await run(launcher, launcher === "codex" ? rest : [launcher, ...rest]));
+    endAs(await run(launcher === "codex" ? rest : [launcher, ...rest]));
   } catch (error) {
     tell(`tokenx: ${errorMessage(error)}`);
     endAs(1);
   }
 }
 
-async function run(launcher: Launcher, args: string[]): Promise<Ending> {
+async function run(args: string[]): Promise<Ending> {
   const line = readCommandLine(args);
   if (findFlag(line, "help", "version") || !isEnabled()) return runPlain(args);
   const unless = (flag: string | undefined, routed: (line: CommandLine) => Promise<Ending>) =>
     flag ? fallBack(args, cannotHonour(flag)) : mendBeforeLaunch().then(() => routed(line));
 
-  if (launcher === "app-server") {
-    const hasSubcommand = line.operands.length > 1 && !line.unknown;
-    return hasSubcommand ? runPlain(args) : unless(unsupportedInAppServer(line), serveStdio);
+  if (namesAppServer(line)) {
+    const runsNoTurn =
+      (line.operands.length > 1 && !line.unknown) || findFlag(line, "print-startup-config");
+    return runsNoTurn ? runPlain(args) : unless(unsupportedInAppServer(line), serveStdio);
   }
   const [command, subcommand] = line.command.map(({ value }) => value);
   if (subcommand === "help" || namesSubcommand(line)) return runPlain(args);

@@ -37,9 +37,15 @@ function firstOf(line: CommandLine, names: string[]): string | undefined {
   return line.unknown ?? (found && `--${found.flag}`);
 }
 
+export const namesAppServer = (line: CommandLine): boolean => leadingWord(line) === "app-server";
+
 /** Asks Codex, so that a subcommand of a later release is never taken for a prompt. */
-export function namesSubcommand({ command, operands: [first], flagsEnd }: CommandLine): boolean {
-  if (command.length > 0 || !first || (first.places[0] ?? 0) > flagsEnd) return false;
-  if (!/^[a-z][a-z\d-]*$/.test(first.value)) return false;
-  return spawnSync(codexBinary(), ["help", first.value], { stdio: "ignore" }).status === 0;
+export function namesSubcommand(line: CommandLine): boolean {
+  const word = leadingWord(line);
+  if (!/^[a-z][a-z\d-]*$/.test(word)) return false;
+  return spawnSync(codexBinary(), ["help", word], { stdio: "ignore" }).status === 0;
 }
+
+/** The word that stands where a subcommand would. */
+const leadingWord = ({ command, operands: [first], flagsEnd }: CommandLine): string =>
+  command.length === 0 && first && (first.places[0] ?? 0) < flagsEnd ? first.value : "";

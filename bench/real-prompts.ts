@@ -24,6 +24,9 @@ export interface RealThread {
 export const DATA_FOLDER =
   process.env.TOKENX_BENCH_DATA ?? join(import.meta.dirname, "../../shared/data");
 
+/** Whoever works on the rules sets this, so that no figure on the held-out owners can steer them. */
+const TUNING_ONLY = Boolean(process.env.TOKENX_BENCH_TUNING_ONLY);
+
 /** The conversations, and each single prompt as a thread of its own. Undefined without the data. */
 export function readRealThreads(): Record<"conversations" | "prompts", RealThread[]> | undefined {
   const prompts = readRows<RealTurn>("prompts.jsonl");
@@ -40,9 +43,10 @@ export function readRealThreads(): Record<"conversations" | "prompts", RealThrea
     heldOut: held.includes(ownerOf(repo)),
     turns,
   });
+  const isShown = ({ heldOut }: RealThread): boolean => !(heldOut && TUNING_ONLY);
   return {
-    conversations: conversations.map(({ repo, turns }) => thread(repo, turns)),
-    prompts: prompts.map((row) => thread(row.repo, [row])),
+    conversations: conversations.map(({ repo, turns }) => thread(repo, turns)).filter(isShown),
+    prompts: prompts.map((row) => thread(row.repo, [row])).filter(isShown),
   };
 }
 

@@ -14,7 +14,7 @@ export interface TranscriptFile {
 }
 
 /** Raise it when the layout below changes, or the way that transcripts are counted. */
-export const INDEX_FORMAT = 5;
+export const INDEX_FORMAT = 6;
 
 /** An entry of the index. `codes` grows as new ones are met. */
 export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
@@ -43,6 +43,15 @@ export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
       span.outputTokens,
       code(span.threadEffort ?? ""),
     );
+    const { largeContext, resentTokens, polls } = span;
+    numbers.push(Number(largeContext), resentTokens, Number(!!polls));
+    if (polls)
+      numbers.push(
+        polls.inputTokens,
+        polls.cachedInputTokens,
+        polls.cacheWriteTokens,
+        polls.outputTokens,
+      );
   }
   return encodeVarints(numbers);
 }
@@ -96,6 +105,17 @@ export class Transcript implements Omit<TranscriptUsage, "spans"> {
         cacheWriteTokens: reader.next(),
         outputTokens: reader.next(),
         threadEffort: this.codes[reader.next()] || undefined,
+        largeContext: reader.next() === 1,
+        resentTokens: reader.next(),
+        polls:
+          reader.next() === 1
+            ? {
+                inputTokens: reader.next(),
+                cachedInputTokens: reader.next(),
+                cacheWriteTokens: reader.next(),
+                outputTokens: reader.next(),
+              }
+            : undefined,
       });
     }
     return spans;

@@ -98,5 +98,7 @@ const toSpan = ({ at, kind, pair, usage }: CallRecord): Span => ({
   switched: false,
   reusableTokens: 0,
   missedTokens: 0,
+  largeContext: false,
+  resentTokens: 0,
   ...usage,
 });

@@ -1,5 +1,5 @@
 import { CACHE_LIFETIME_MS, LONG_CONTEXT_TOKENS } from "../domain/prices.ts";
-import type { TokenUsage } from "../domain/usage.ts";
+import { addUsage, NO_USAGE, type TokenUsage } from "../domain/usage.ts";
 
 export interface TurnKeys {
   /** Keys of the turn's id and of the id of the root's turn; the latter is 0 in older files. */
@@ -21,6 +21,7 @@ export interface ModelRequest {
   contextTokens?: number;
   /** How many compactions came before it. */
   window: number;
+  onlyPolls: boolean;
 }
 
 /** A run of requests in one turn, at one rate, within one quarter of an hour. */
@@ -42,7 +43,15 @@ export interface Span extends TokenUsage {
   reusableTokens: number;
   /** Those of them that it did not serve. */
   missedTokens: number;
+  /** Each request is over `LARGE_CONTEXT_TOKENS`. */
+  largeContext: boolean;
+  /** Over all its requests: context that had been sent before, and that the cache did not serve. */
+  resentTokens: number;
+  /** Of the requests that only polled. */
+  polls?: TokenUsage | undefined;
 }
+
+export const LARGE_CONTEXT_TOKENS = 100_000;
 
 // Every time zone is a whole number of these from UTC, so no span crosses anyone's midnight.
 const QUARTER_HOUR_MS = 15 * 60_000;
@@ -59,6 +68,8 @@ export function addToSpans(
     return;
   }
   span.requests++;
+  span.resentTokens += resentBy(request, previous);
+  if (request.onlyPolls) span.polls = addUsage(span.polls ?? NO_USAGE, request.usage);
   span.inputTokens += request.usage.inputTokens;
   span.cachedInputTokens += request.usage.cachedInputTokens;
   span.cacheWriteTokens += request.usage.cacheWriteTokens;
@@ -71,6 +82,7 @@ const continues = (request: ModelRequest, previous: ModelRequest): boolean =>
   request.threadEffort === previous.threadEffort &&
   request.tier === previous.tier &&
   isLong(request) === isLong(previous) &&
+  isLarge(request) === isLarge(previous) &&
   Math.floor(request.at / QUARTER_HOUR_MS) === Math.floor(previous.at / QUARTER_HOUR_MS);
 
 function openSpan(request: ModelRequest, previous: ModelRequest | undefined): Span {
@@ -95,6 +107,9 @@ function openSpan(request: ModelRequest, previous: ModelRequest | undefined): Sp
     switched: !!previous && (model !== previous.model || (effort !== previous.effort && emptied)),
     reusableTokens,
     missedTokens,
+    largeContext: isLarge(request),
+    resentTokens: previous ? resentBy(request, previous) : 0,
+    polls: request.onlyPolls ? usage : undefined,
     inputTokens: usage.inputTokens,
     cachedInputTokens: usage.cachedInputTokens,
     cacheWriteTokens: usage.cacheWriteTokens,
@@ -106,3 +121,11 @@ const contextOf = (request: ModelRequest): number =>
   request.contextTokens ?? request.usage.inputTokens;
 
 const isLong = (request: ModelRequest): boolean => contextOf(request) > LONG_CONTEXT_TOKENS;
+
+const isLarge = (request: ModelRequest): boolean => contextOf(request) > LARGE_CONTEXT_TOKENS;
+
+function resentBy(request: ModelRequest, previous: ModelRequest): number {
+  const sent =
+    previous.window === request.window ? Math.min(contextOf(previous), contextOf(request)) : 0;
+  return Math.max(0, sent - request.usage.cachedInputTokens);
+}

@@ -1,5 +1,6 @@
 import { timeInId } from "../codex/transcript/files.ts";
 import type { ThreadMeta } from "../codex/transcript/meta.ts";
+import { type Calls, callsAfter } from "../codex/transcript/polls.ts";
 import { mayBeUserItem, rowKind } from "../codex/transcript/row-kind.ts";
 import {
   asText,
@@ -44,6 +45,8 @@ export interface TallyState {
   damagedRows: number;
   /** Rows of an unknown type that hold token counts. */
   unknownRows: number;
+  /** Of the reply that has no usage row yet. */
+  calls?: Calls | undefined;
   total?: TokenUsage | undefined;
   previous?: ModelRequest | undefined;
 }
@@ -64,6 +67,8 @@ export interface TurnStart {
   history: ContextHistory;
   /** What the turn then added to it. */
   events: ContextEvent[];
+  /** The times of its requests that only polled. */
+  polls: Set<number>;
 }
 
 /** Follows the rows of one transcript, and collects the requests that they tell of. */
@@ -97,6 +102,7 @@ export class Tally {
     const { state } = this;
     switch (rowKind(line)) {
       case "response_item":
+        state.calls = callsAfter(state.calls, line);
         return isEffortUpdate(line) ? this.read(line, this.addEffort) : undefined;
       case "token_usage_record":
         return this.read(line, this.addRecord);
@@ -251,12 +257,15 @@ export class Tally {
 
   private request(at: number, model: string, usage: TokenUsage): ModelRequest {
     const { turn, effort, threadEffort, tier, window } = this.state;
+    const onlyPolls = this.state.calls === "poll";
+    this.state.calls = undefined;
     if (this.start) {
+      if (onlyPolls) this.start.polls.add(at);
       this.start.prompt ??= this.prompt;
       this.turnStarts.set(turn.key, this.start);
     }
     this.prompt = undefined;
-    return { at, turn, model, effort, threadEffort, tier, usage, window };
+    return { at, turn, model, effort, threadEffort, tier, usage, window, onlyPolls };
   }
 
   private acceptCounts(state: TallyState, spans: Span[]): void {
@@ -278,6 +287,7 @@ export class Tally {
     this.counted.length = 0;
     if (options.gauges) this.parseSkippedCount();
     this.start = options.gauges && startOn(options.gauges);
+    state.calls = undefined;
     state.turn = { key: ++state.turns, rootKey: 0, at };
     state.turnIsNamed = state.turnIsRecorded = state.turnIsCopy = false;
     if (id) this.nameTurn(id, rootId);
@@ -334,5 +344,5 @@ function accept(state: TallyState, spans: Span[], request: ModelRequest): void {
 
 function startOn(gauges: Gauges): TurnStart {
   gauges.journal = [];
-  return { history: gauges.history, events: gauges.journal };
+  return { history: gauges.history, events: gauges.journal, polls: new Set() };
 }

@@ -49,6 +49,13 @@ export function transcript(threadId, meta = {}, start = START) {
     /** A turn as releases without usage records wrote it. */
     oldTurn: (turnId, model = SOL) => builder.row("turn_context", { turn_id: turnId, model }),
     prompt: (message) => builder.event("user_message", { message }),
+    /** The next request only asks whether a command has ended. */
+    poll: () =>
+      builder.row("response_item", {
+        type: "function_call",
+        name: "write_stdin",
+        arguments: '{"session_id":1,"chars":""}',
+      }),
     tier: (tier) =>
       builder.event("thread_settings_applied", { thread_settings: { service_tier: tier } }),
     record: (usage, fields) =>

@@ -12,6 +12,8 @@ export interface ThreadMeta {
   timestamp?: string;
   cwd?: string;
   model_provider?: string;
+  /** The program that began the thread. */
+  originator?: string;
   agent_path?: string;
   /** True for a `/side` chat. */
   attached_thread?: boolean;

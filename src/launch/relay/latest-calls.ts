@@ -1,4 +1,5 @@
 import { lastRow, rowsFromEnd } from "../../codex/transcript/backward.ts";
+import { SENDS_KEYS } from "../../codex/transcript/polls.ts";
 
 // What no event tells of a command, the model's latest calls in the transcript do.
 
@@ -32,4 +33,3 @@ const textOf = (row?: CallRow | null): string => `${row?.name} ${row?.input ?? r
 
 const ASKS_FOR_TERMINAL = /[{,]\s*["']?tty["']?\s*(:(?!\s*false)|[,}])/;
 const POLLS = /\bwrite_stdin\b/;
-const SENDS_KEYS = /[{,]\s*["']?chars["']?\s*(:(?!\s*(""|''|``))|[,}])/;

@@ -4,7 +4,7 @@ import type { ModelChoice, Pair } from "../domain/pairs.ts";
 import type { CodexSettings } from "./config.ts";
 
 /** The pair of a new thread for which nobody names one. Codex lists its default model first. */
-export const configuredPair = ({ pair }: CodexSettings, catalog: Catalog): Pair => ({
+export const configuredPair = ({ pair }: Pick<CodexSettings, "pair">, catalog: Catalog): Pair => ({
   model: pair.model ?? catalog.find(({ listed }) => listed)?.slug ?? "",
   effort: pair.effort ?? "",
 });

@@ -44,7 +44,7 @@ export class Breakdown {
       costUsdByModel: Object.fromEntries(Array.from(models, ([name, usd]) => [name, rounded(usd)])),
     }));
     return {
-      totals: { ...this.totals.toSpend(), costUsd: rounded(this.totals.usd) },
+      totals: this.totals.toSpend(),
       overhead: this.overhead.toSpend(),
       switches: { count: this.switches, costUsd: rounded(this.switchUsd) },
       byDay: byDay.sort((a, b) => (a.day < b.day ? -1 : 1)),

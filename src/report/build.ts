@@ -1,17 +1,27 @@
+import { RELEASE_CATALOG } from "../codex/catalog.ts";
+import { type Config, defaultConfig } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import { errorMessage } from "../domain/errors.ts";
-import type { ModelChoice } from "../domain/pairs.ts";
 import { billFor, isPricedTier, PRICES_DATE, type PriceOverrides } from "../domain/prices.ts";
+import type { Meter } from "../domain/quota.ts";
+import { adviceFor } from "./advice.ts";
+import { defaultBaseline } from "./baseline.ts";
 import { Breakdown } from "./breakdown.ts";
-import { type HistoryOptions, loadHistory } from "./history.ts";
+import { addBill, causesOf, Drain, NO_BILL } from "./drain.ts";
+import { WhatIfSum } from "./estimate/what-if-sum.ts";
+import { Habits } from "./habits.ts";
+import { type History, type HistoryOptions, loadHistory } from "./history.ts";
 import { EMPTY_LEDGER, type Ledger, readLedger, type ThreadLedger } from "./ledger.ts";
+import { asLine, readNames, withoutPaths } from "./names.ts";
+import { type OwnSettings, readOwnSettings } from "./own-settings.ts";
 import { ALL_TIME, dayOf, includes, type Period } from "./period.ts";
 import { RoutingCount } from "./routing.ts";
-import { defaultBaseline, SavingEstimate } from "./saving.ts";
+import { SavingEstimate } from "./saving.ts";
 import { costliestFirst, Sum } from "./spend.ts";
-import { threadDetails } from "./thread-details.ts";
-import { groupThreads, pickThread, type ThreadGroup } from "./threads.ts";
-import { joinTurns } from "./turns.ts";
+import { latestAccount, readMeter } from "./status/build.ts";
+import { turnReports } from "./thread-details.ts";
+import { groupThreads, pickThread, type ThreadGroup, threadsInProject } from "./threads.ts";
+import { joinTurns, type TurnPart } from "./turns.ts";
 import type { Baseline, ThreadReport, UsageReport } from "./types.ts";
 import { historyWarnings, priceWarnings } from "./warnings.ts";
 import { type PromptRouter, Replay } from "./what-if.ts";
@@ -19,95 +29,159 @@ import { type PromptRouter, Replay } from "./what-if.ts";
 export interface ReportOptions extends Pick<HistoryOptions, "onProgress"> {
   period?: Period;
   baseline?: Baseline | undefined;
-  /** Codex's own account of its configured pair. */
-  configured?: Partial<ModelChoice> | undefined;
+  own?: OwnSettings;
   /** Narrows the report to one thread. */
   thread?: string | undefined;
+  /** Narrows it to the threads of a folder, by its path or name. */
+  project?: string | undefined;
   /** How many of the costliest threads get their turns listed. */
   top?: number;
+  /** False leaves out titles, and the names of folders and files. */
+  titles?: boolean;
+  config?: Config;
   prices?: PriceOverrides;
-  catalog?: Catalog;
+  catalog?: Catalog | undefined;
   /** Replays past prompts through it. */
   router?: PromptRouter | undefined;
 }
 
 export function buildReport(options: ReportOptions = {}): UsageReport {
-  const { period = ALL_TIME, top = Infinity, prices = {}, catalog = [], router } = options;
-  const warnings: string[] = [];
-  const warn = (message: string): void => void warnings.push(message);
-  const replay = router && new Replay(router, { period, prices, catalog });
+  const { period = ALL_TIME, top = Infinity, titles = true, router } = options;
+  const { catalog = RELEASE_CATALOG, own = readOwnSettings() } = options;
+  const settings = router?.config ?? options.config ?? defaultConfig();
+  const { prices = settings.prices } = options;
+  const config = { ...settings, prices };
+  const now = Date.now();
+  const warnings = own.isReadable ? [] : [UNREADABLE_CONFIG];
+  const ledger = readLedgerOrWarn(period, warnings);
+  const { setsCompactLimit } = own;
+  const replay = router && new Replay(router, { period, catalog, ledger, setsCompactLimit });
   const history = loadHistory({ onProgress: options.onProgress, replay });
-  const all = groupThreads(history);
-  const threads = options.thread === undefined ? all : [pickThread(all, options.thread)];
-  const ledger = readLedgerOrWarn(period, warn);
+  let threads = groupThreads(history);
+  if (options.project !== undefined) threads = threadsInProject(threads, options.project);
+  if (options.thread !== undefined) threads = [pickThread(threads, options.thread)];
+  const meter = includes(period, now) ? meterNow(history, now) : undefined;
 
+  const unit = meter ? "credits" : "usd";
   const breakdown = new Breakdown(prices);
-  const saving = new SavingEstimate(
-    options.baseline ?? defaultBaseline(warn, options.configured),
-    prices,
-  );
+  const drain = new Drain(unit);
+  const habits = new Habits(config, unit);
+  const baseline = options.baseline ?? defaultBaseline(own, config, catalog);
+  const saving = new SavingEstimate(baseline, config, catalog);
+  const whatIfSum = replay && new WhatIfSum(config, catalog);
   const routing = new RoutingCount(catalog);
   const unknownTiers = new Set<string>();
   const listed: { row: ThreadReport; thread: ThreadGroup; rows: ThreadLedger }[] = [];
+  const isInPeriod = ({ span }: TurnPart): boolean => includes(period, span.at);
 
   const addThread = (thread: ThreadGroup, rows: ThreadLedger): void => {
     const sum = new Sum();
-    for (const turn of joinTurns(thread, rows, history.key)) {
-      const parts = turn.parts.filter(({ span }) => includes(period, span.at));
+    const turns = joinTurns(thread, rows, history.key);
+    let decision: ThreadLedger["decisions"][number] | undefined;
+    for (const [index, turn] of turns.entries()) {
+      // A compaction is a turn of one request and no decision. It goes with the turn before it.
+      const mayBeCompaction = turn.parts.length === 1 && turn.parts[0]?.span.requests === 1;
+      decision = turn.decision ?? (mayBeCompaction ? decision : undefined);
+      const parts = turn.parts.filter(isInPeriod);
       if (parts.length === 0) continue;
       routing.addTurn(turn);
-      replay?.addTurn(turn);
+      whatIfSum?.add(turn, parts, replay?.of(turn));
+      const ranked = { thread, number: index + 1, at: turn.at, requests: 0, bill: { ...NO_BILL } };
       for (const part of parts) {
         const bill = billFor(part.span.model, part.span, part.span, prices);
         sum.add(part.span, bill);
         breakdown.add(turn, part, bill);
-        if (bill) saving.add(part, bill.usd, turn.decision !== undefined);
+        ranked.requests += part.span.requests;
         if (!isPricedTier(part.span.tier)) unknownTiers.add(part.span.tier);
+        if (!bill) continue;
+        const causes = causesOf(part, bill, prices);
+        drain.add(bill, causes);
+        habits.add(thread, decision, part, bill, causes);
+        addBill(ranked.bill, bill);
       }
+      drain.addTurn(ranked);
     }
+    saving.addThread(turns, isInPeriod);
     routing.addDenials(rows);
     if (sum.requests > 0)
       listed.push({ row: { threadId: thread.id, ...sum.toSpend() }, thread, rows });
   };
   for (const thread of threads) addThread(thread, ledger.take(thread.id));
-  if (options.thread === undefined) addThread({ id: null, transcripts: [] }, ledger.rest());
+  if ((options.thread ?? options.project) === undefined) {
+    addThread({ id: null, transcripts: [] }, ledger.rest());
+  }
 
-  listed.sort((a, b) => costliestFirst(a.row, b.row));
-  for (const { row, thread, rows } of listed.slice(0, top)) {
-    const turns = joinTurns(thread, rows, history.key);
-    Object.assign(row, threadDetails(thread, turns, { period, prices, catalog, replay }));
+  const detailed = listed.sort((a, b) => costliestFirst(a.row, b.row)).slice(0, top);
+  const names = readNames(
+    titles ? [...detailed, ...drain.costliest].map(({ thread }) => thread) : [],
+  );
+  for (const { row, thread, rows } of detailed) {
+    const turns = turnReports(joinTurns(thread, rows, history.key), {
+      period,
+      prices,
+      catalog,
+      replay,
+    });
+    Object.assign(row, names.get(thread), { turns });
   }
 
   const { totals, ...sections } = breakdown.result();
+  const whatIf = whatIfSum?.result();
+  const transcripts = threads.flatMap(({ transcripts }) => transcripts);
+  warnings.unshift(
+    ...historyWarnings(history, transcripts),
+    ...priceWarnings(sections.byModel, unknownTiers),
+  );
   return {
-    period: {
-      since: period.from === ALL_TIME.from ? null : dayOf(period.from),
-      until: period.to === ALL_TIME.to ? null : dayOf(period.to - 1),
-      timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
-    },
+    period: describePeriod(period),
+    ...(titles && options.project && { project: asLine(options.project) }),
     pricesDate: PRICES_DATE,
     totals,
+    meter: meter ? { ...meter, now } : null,
+    causes: drain.result(),
+    costliestTurns: drain.costliest.map(({ thread, number, at, requests, bill }) => ({
+      threadId: thread.id,
+      ...names.get(thread),
+      number,
+      startedAt: new Date(at).toISOString(),
+      requests,
+      ...drain.figuresOf(bill),
+    })),
+    advice: adviceFor({ habits, config, own, whatIf }),
     saving: saving.result(),
-    ...(replay && { whatIf: replay.result() }),
+    ...(whatIf && { whatIf }),
     routing: routing.result(),
     ...sections,
     byThread: listed.map(({ row }) => row),
-    warnings: [
-      ...historyWarnings(
-        history,
-        threads.flatMap(({ transcripts }) => transcripts),
-      ),
-      ...priceWarnings(sections.byModel, unknownTiers),
-      ...warnings,
-    ],
+    warnings: titles ? warnings : warnings.map(withoutPaths),
   };
 }
 
-function readLedgerOrWarn(period: Period, warn: (message: string) => void): Ledger {
+const UNREADABLE_CONFIG =
+  "Codex's config.toml cannot be read as TOML, so Codex's defaults are assumed.";
+
+function readLedgerOrWarn(period: Period, warnings: string[]): Ledger {
   try {
     return readLedger(period);
   } catch (error) {
-    warn(`Routes and TokenX's own calls are missing. ${errorMessage(error)}`);
+    warnings.push(`Routes and TokenX's own calls are missing. ${errorMessage(error)}`);
     return EMPTY_LEDGER;
   }
 }
+
+function meterNow({ transcripts }: History, now: number): Meter | undefined {
+  const files = transcripts.map(({ file }) => file).sort((a, b) => b.changedAt - a.changedAt);
+  try {
+    return readMeter(files, latestAccount(files), now);
+  } catch {
+    // A store that cannot be read has its warning already.
+    return undefined;
+  }
+}
+
+const describePeriod = ({ from, to }: Period): UsageReport["period"] => ({
+  since: from === ALL_TIME.from ? null : dayOf(from),
+  until: to === ALL_TIME.to ? null : dayOf(to - 1),
+  from: from === ALL_TIME.from ? null : new Date(from).toISOString(),
+  timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
+});

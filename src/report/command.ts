@@ -5,11 +5,12 @@ import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import { errorCode, TokenXError } from "../domain/errors.ts";
 import { writeStdout } from "../system/stdio.ts";
-import { buildReport, type ReportOptions } from "./build.ts";
+import { parseBaseline } from "./baseline.ts";
+import { buildReport } from "./build.ts";
 import { renderHtml } from "./html/page.ts";
 import { writeJson } from "./json.ts";
+import type { OwnSettings } from "./own-settings.ts";
 import { type PeriodOptions, parseCount, parsePeriod } from "./period.ts";
-import { parseBaseline } from "./saving.ts";
 import { createProgress } from "./terminal/progress.ts";
 import { wantsColor } from "./terminal/text.ts";
 import { renderTerminal } from "./terminal/view.ts";
@@ -19,7 +20,9 @@ import type { PromptRouter } from "./what-if.ts";
 export interface ReportFlags extends PeriodOptions {
   baseline?: string;
   thread?: string;
+  project?: string;
   top?: string;
+  titles?: boolean;
   json?: boolean;
   html?: string;
 }
@@ -34,9 +37,9 @@ const TOP_ELSEWHERE = 20;
 
 export function runReport(
   flags: ReportFlags,
-  { prices }: Config,
+  config: Config,
+  own: OwnSettings,
   whatIf?: WhatIfSetup,
-  configured?: ReportOptions["configured"],
 ): void {
   // Parsed rows die young, and V8 would grow their space by tens of megabytes for no gain.
   setFlagsFromString("--semi-space-growth-factor=1");
@@ -50,11 +53,14 @@ export function runReport(
   try {
     report = buildReport({
       period: parsePeriod(flags),
-      baseline: flags.baseline === undefined ? undefined : parseBaseline(flags.baseline, prices),
-      configured,
+      baseline:
+        flags.baseline === undefined ? undefined : parseBaseline(flags.baseline, config.prices),
+      own,
       thread: flags.thread,
+      project: flags.project,
+      titles: flags.titles ?? true,
       top: flags.top === undefined ? top : parseCount("--top", flags.top),
-      prices,
+      config,
       catalog: whatIf?.catalog ?? readSnapshot()?.catalog,
       router: whatIf?.router,
       onProgress: stderr.isTTY && process.env.TERM !== "dumb" ? progress.update : undefined,
@@ -68,7 +74,9 @@ export function runReport(
   else if (!inTerminal) stdout.write(`Wrote ${flags.html}\n`);
   else {
     const view = { columns: stdout.columns, color: wantsColor(stdout.isTTY === true) };
-    stdout.write(renderTerminal(report, { ...view, everyTurn: flags.thread !== undefined }));
+    const everyTurn = flags.thread !== undefined;
+    const withThreads = !whatIf || everyTurn || flags.top !== undefined;
+    stdout.write(renderTerminal(report, { ...view, everyTurn, withThreads }));
   }
 }
 

@@ -14,6 +14,8 @@ export interface ThreadLedger {
 }
 
 export interface Ledger {
+  /** The ids of the thread's turns that a launcher of TokenX ran. */
+  turnsRun(threadId: string): string[];
   /** Hands out a thread's rows, once. */
   take(threadId: string | null): ThreadLedger;
   /** Rows of command-line calls and of threads with no transcript. */
@@ -22,7 +24,11 @@ export interface Ledger {
 
 const NO_ROWS = emptyRows();
 
-export const EMPTY_LEDGER: Ledger = { take: () => NO_ROWS, rest: () => NO_ROWS };
+export const EMPTY_LEDGER: Ledger = {
+  turnsRun: () => [],
+  take: () => NO_ROWS,
+  rest: () => NO_ROWS,
+};
 
 export function readLedger({ from, to }: Period): Ledger {
   const store = existingStore();
@@ -34,6 +40,10 @@ export function readLedger({ from, to }: Period): Ledger {
   for (const call of callsBetween(store, from, to)) rowsOf(call.session).calls.push(call);
   for (const row of denialsBySession(store, from, to)) rowsOf(row.session).denials.push(row);
   return {
+    turnsRun(threadId) {
+      const { decisions } = sessions.get(store.key(threadId)) ?? NO_ROWS;
+      return decisions.filter(({ applied }) => applied).map(({ turnId }) => turnId);
+    },
     take(threadId) {
       if (threadId === null || sessions.size === 0) return NO_ROWS;
       const session = store.key(threadId);

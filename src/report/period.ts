@@ -6,7 +6,7 @@ export interface PeriodOptions {
   days?: string | undefined;
 }
 
-/** Milliseconds, from `from` up to but not including `to`. Both fall on local midnights. */
+/** Milliseconds, from `from` up to but not including `to`. */
 export interface Period {
   from: number;
   to: number;
@@ -21,7 +21,7 @@ export function parsePeriod({ since, until, days }: PeriodOptions, now = Date.no
   const to = last === undefined ? ALL_TIME.to : midnight(last, 1);
   if (days !== undefined)
     return { from: midnight(last ?? now, 1 - parseCount("--days", days)), to };
-  const from = since === undefined ? ALL_TIME.from : parseDay("--since", since);
+  const from = since === undefined ? ALL_TIME.from : parseSince(since, now);
   if (from >= to) throw invalid(`--since ${since} is later than --until ${until}.`);
   return { from, to };
 }
@@ -51,11 +51,22 @@ export function parseCount(option: string, text: string): number {
 
 const lastDay = { from: 0, to: 0, name: "" };
 
-function parseDay(option: string, text: string): number {
+const UNIT_MINUTES: Record<string, number> = { m: 1, h: 60, d: 1440, w: 10_080 };
+const QUARTER_HOUR_MS = 15 * 60_000;
+
+function parseSince(text: string, now: number): number {
+  const [, amount, unit = ""] = /^([1-9]\d{0,3})([mhdw])$/.exec(text) ?? [];
+  const minutes = Number(amount) * (UNIT_MINUTES[unit] ?? 0);
+  if (!minutes) return parseDay("--since", text, ", or a time back from now such as 5h, 90m or 7d");
+  // Requests are summed by the quarter of an hour.
+  return Math.max(0, Math.floor((now - minutes * 60_000) / QUARTER_HOUR_MS) * QUARTER_HOUR_MS);
+}
+
+function parseDay(option: string, text: string, alternative = ""): number {
   const [, year, month, day] = /^(\d{4})-?(\d\d)-?(\d\d)$/.exec(text) ?? [];
   const at = new Date(Number(year), Number(month) - 1, Number(day)).getTime();
   if (!Number.isNaN(at) && dayOf(at) === `${year}-${month}-${day}`) return at;
-  throw invalid(`${option} takes a date such as 2027-01-31, not "${text}".`);
+  throw invalid(`${option} takes a date such as 2027-01-31${alternative}, not "${text}".`);
 }
 
 // By the calendar, since a day on which the clocks change is not 24 hours long.

@@ -1,103 +1,148 @@
-import { valuesInUserFile } from "../codex/config-profile.ts";
-import { toCode } from "../codex/transcript/rows.ts";
-import { KNOWN_SLUGS } from "../domain/catalog.ts";
-import { TokenXError } from "../domain/errors.ts";
-import { EFFORTS, effortRank, FAMILIES, type ModelChoice } from "../domain/pairs.ts";
-import { billFor, type PriceOverrides, priceOf } from "../domain/prices.ts";
+import type { Config } from "../config/schema.ts";
+import type { Catalog } from "../domain/catalog.ts";
+import { effortRank, familyOf } from "../domain/pairs.ts";
+import { billFor, priceOf } from "../domain/prices.ts";
+import { ROLES } from "../domain/roles.ts";
+import type { TokenUsage } from "../domain/usage.ts";
+import { NO_USAGE } from "../domain/usage.ts";
+import { switchTokensOn } from "../router/context/switch.ts";
+import { isAutomatic } from "../router/selection.ts";
+import { CHILD_ROLE, ROOT_ROLE } from "../usage/header.ts";
+import type { Span } from "../usage/spans.ts";
+import { effortFactors, middleOf, savingBetween } from "./estimate/effort.ts";
+import { todaysPair } from "./estimate/today.ts";
 import { rounded, withoutSwitch } from "./spend.ts";
-import type { TurnPart } from "./turns.ts";
+import type { JoinedTurn, TurnPart } from "./turns.ts";
 import type { Baseline, Saving } from "./types.ts";
 
 const ASSUMPTION =
-  "Assumes that the baseline would have used the same tokens, kept its cache through each switch and needed no TokenX call. A model or effort changes the token count, and that is not priced.";
+  "Assumes that the baseline would have kept its cache through each switch and needed no TokenX call. Effort runs from only the output changing to the whole turn changing, by published cost ratios. A pair that you chose earns nothing, and what compaction and waiting saved is not counted.";
 
-const ASSUMED: Baseline = { model: KNOWN_SLUGS.sol, effort: "low", source: "assumed" };
-
-/** Reads `MODEL` or `MODEL/EFFORT`, where the model is a family or a priced slug. */
-export function parseBaseline(text: string, prices: PriceOverrides): Baseline {
-  const effort = EFFORTS.find((name) => text.toLowerCase().endsWith(`/${name}`));
-  const name = effort ? text.slice(0, -effort.length - 1) : text;
-  const model = findPriced(name, prices);
-  if (model) return { model, effort, source: "option" };
-  throw new TokenXError(
-    "invalid_input",
-    `--baseline takes MODEL or MODEL/EFFORT, and ${faultIn(name, prices)}`,
-  );
-}
-
-function faultIn(name: string, prices: PriceOverrides): string {
-  const [, model, effort] = /^(.+)\/([^/]*)$/.exec(name) ?? [];
-  return model && findPriced(model, prices)
-    ? `"${effort}" is not an effort. Use ${EFFORTS.join(", ")}.`
-    : `"${name}" is not a model with a price. Use ${FAMILIES.join(", ")} or a slug; add other models under "prices" in TokenX's config.`;
-}
-
-function findPriced(name: string, prices: PriceOverrides): string | undefined {
-  const family = FAMILIES.find((candidate) => candidate === name.toLowerCase());
-  const candidates = family ? [KNOWN_SLUGS[family]] : [name, name.toLowerCase()];
-  return candidates.find((slug) => priceOf(slug, prices));
-}
-
-export function defaultBaseline(
-  warn: (message: string) => void,
-  configured?: Partial<ModelChoice>,
-): Baseline {
-  try {
-    const values = configured ? {} : valuesInUserFile();
-    const { model, effort } = configured ?? {
-      model: toCode(values.model),
-      effort: toCode(values.model_reasoning_effort),
-    };
-    if (model) return { model, effort, source: "codex-config" };
-    return { ...ASSUMED, effort: effort ?? ASSUMED.effort };
-  } catch {
-    warn("Codex's config.toml cannot be read as TOML, so the baseline is assumed.");
-    return ASSUMED;
-  }
-}
-
-/** Prices the same work on the baseline. */
+/** Prices the turns that TokenX ran on the baseline. */
 export class SavingEstimate {
-  private baselineUsd = 0;
-  private savingUsd = 0;
-  private onDecidedTurnsUsd = 0;
+  private turns = 0;
+  private spentUsd = 0;
+  private readonly onBaseline = { low: 0, high: 0 };
+  private sameTokensUsd = 0;
   private requestsAtHigherEffort = 0;
   private requestsAtLowerEffort = 0;
 
   constructor(
     private readonly baseline: Baseline,
-    private readonly prices: PriceOverrides,
+    private readonly config: Config,
+    private readonly catalog: Catalog,
   ) {}
 
-  /** For priced parts only: what has no price is left out of both sides. */
-  add({ span, transcript }: TurnPart, usd: number, decided: boolean): void {
-    const bill = transcript && billFor(this.baseline.model, withoutSwitch(span), span, this.prices);
-    const baselineUsd = bill?.usd ?? 0;
-    this.baselineUsd += baselineUsd;
-    this.savingUsd += baselineUsd - usd;
-    if (decided || !transcript) this.onDecidedTurnsUsd += baselineUsd - usd;
-    const order = transcript ? compareEfforts(span, this.baseline) : 0;
-    if (order > 0) this.requestsAtHigherEffort += span.requests;
-    if (order < 0) this.requestsAtLowerEffort += span.requests;
+  /** Takes all of a thread's turns, since a switch before the period still weighs on it. */
+  addThread(turns: JoinedTurn[], isInPeriod: (part: TurnPart) => boolean): void {
+    const instructions = new SwitchInstructions();
+    for (const turn of turns) {
+      const { decision } = turn;
+      if (decision?.applied && turn.parts.some(isInPeriod)) this.turns++;
+      const isOurs = !!decision?.applied && isAutomatic(decision);
+      for (const part of turn.parts) {
+        const { span, role, transcript } = part;
+        const usage = role === ROOT_ROLE ? instructions.without(span, isOurs) : withoutSwitch(span);
+        const counts = decision?.applied || !transcript || this.baseline.source === "option";
+        const usd = counts && isInPeriod(part) ? this.costOn(span.model, span, span) : undefined;
+        // What has no price is left out of both sides.
+        if (usd === undefined) continue;
+        if (transcript) this.sameTokensUsd += this.costOn(this.baseline.model, usage, span) ?? 0;
+        if (transcript && !decision?.applied) continue;
+        this.spentUsd += usd;
+        if (isOurs && followsRoute(part, turn)) this.addOnBaseline(span, usage);
+        else if (transcript) this.addRange(usd, usd);
+      }
+    }
   }
 
   result(): Saving {
-    const priced = priceOf(this.baseline.model, this.prices) !== undefined;
-    const dollars = (value: number): number | null => (priced ? rounded(value) : null);
+    const { baseline, onBaseline, spentUsd } = this;
+    const isPriced = priceOf(baseline.model, this.config.prices) !== undefined;
+    const range = isPriced
+      ? savingBetween(onBaseline.low - spentUsd, onBaseline.high - spentUsd)
+      : { estimatedSavingUsd: null, lowUsd: null, highUsd: null };
     return {
       isEstimate: true,
-      baseline: this.baseline,
-      baselineUsd: dollars(this.baselineUsd),
-      estimatedSavingUsd: dollars(this.savingUsd),
-      onDecidedTurnsUsd: dollars(this.onDecidedTurnsUsd),
+      baseline,
+      turns: this.turns,
+      baselineUsd: isPriced ? rounded(middleOf(onBaseline)) : null,
+      ...range,
+      onDecidedTurnsUsd: range.estimatedSavingUsd,
+      ...(baseline.source === "option" && { sameTokensUsd: rounded(this.sameTokensUsd) }),
       requestsAtHigherEffort: this.requestsAtHigherEffort,
       requestsAtLowerEffort: this.requestsAtLowerEffort,
       assumption: ASSUMPTION,
     };
   }
+
+  private addOnBaseline(span: Span, usage: TokenUsage): void {
+    const { baseline, config, catalog } = this;
+    const ran = { ...todaysPair(span, config, catalog), model: span.model };
+    // Another release of the same model earns no credit, unless --baseline names it.
+    const isSame =
+      baseline.source !== "option" &&
+      familyOf(baseline.model) &&
+      familyOf(baseline.model) === familyOf(span.model);
+    const pair = {
+      model: isSame ? span.model : baseline.model,
+      effort: baseline.effort ?? ran.effort,
+    };
+    const usd = this.costOn(pair.model, usage, span) ?? 0;
+    const output = { ...NO_USAGE, outputTokens: usage.outputTokens };
+    const outputShare = usd && (this.costOn(pair.model, output, span) ?? 0) / usd;
+    const { low, high } = effortFactors(ran, pair, outputShare);
+    this.addRange(usd * low, usd * high);
+    const ranks = [ran, pair].map(({ effort }) => effortRank(effort)) as [number, number];
+    if (ranks.includes(-1)) return;
+    if (ranks[0] > ranks[1]) this.requestsAtHigherEffort += span.requests;
+    if (ranks[0] < ranks[1]) this.requestsAtLowerEffort += span.requests;
+  }
+
+  private addRange(low: number, high: number): void {
+    this.onBaseline.low += low;
+    this.onBaseline.high += high;
+  }
+
+  private costOn(model: string, usage: TokenUsage, span: Span): number | undefined {
+    return billFor(model, usage, span, this.config.prices)?.usd;
+  }
 }
 
-function compareEfforts(a: ModelChoice, b: ModelChoice): number {
-  const [first, second] = [effortRank(a.effort ?? ""), effortRank(b.effort ?? "")];
-  return first < 0 || second < 0 ? 0 : first - second;
+/** Whether TokenX chose this part's model. One of the user's own agents may have its own. */
+function followsRoute({ span, role, transcript }: TurnPart, { ran }: JoinedTurn): boolean {
+  if (!transcript) return false;
+  if (role === CHILD_ROLE) return span.model === ran?.model && span.effort === ran.effort;
+  return role === ROOT_ROLE || role === "review" || ROLES.some((planned) => planned === role);
 }
+
+/** Codex adds instructions at each change of model, which the baseline would not have carried. */
+class SwitchInstructions {
+  private tokens = 0;
+  private previous: Span | undefined;
+
+  without(span: Span, isOurSwitch: boolean): TokenUsage {
+    const { previous } = this;
+    this.previous = span;
+    const usage = withoutSwitch(span);
+    // Only a compaction makes a thread's requests this much smaller, and it removes them.
+    if (previous && sizeOf(span) < sizeOf(previous) * 0.6) this.tokens = 0;
+    const carried = Math.min(this.tokens, usage.cachedInputTokens / span.requests);
+    const isNew = isOurSwitch && previous && previous.model !== span.model;
+    const fresh = usage.inputTokens - usage.cachedInputTokens;
+    const added = isNew ? Math.min(switchTokensOn(undefined), fresh) : 0;
+    this.tokens += added;
+    const cached = Math.min(
+      usage.cachedInputTokens,
+      carried * span.requests + added * (span.requests - 1),
+    );
+    return {
+      inputTokens: usage.inputTokens - cached - added,
+      cachedInputTokens: usage.cachedInputTokens - cached,
+      cacheWriteTokens: Math.max(0, usage.cacheWriteTokens - added),
+      outputTokens: usage.outputTokens,
+    };
+  }
+}
+
+const sizeOf = ({ inputTokens, requests }: Span): number => inputTokens / requests;

@@ -54,12 +54,13 @@ export const costliestFirst = (a: Spend, b: Spend): number =>
 export const rounded = (value: number): number => Math.round(value * 1e9) / 1e9 + 0;
 
 /** The span's usage if the cache had served what a switch made it miss. */
-export function withoutSwitch(span: Span): TokenUsage {
-  if (!span.switched) return span;
-  return {
-    inputTokens: span.inputTokens,
-    cachedInputTokens: span.cachedInputTokens + span.missedTokens,
-    cacheWriteTokens: Math.max(0, span.cacheWriteTokens - span.missedTokens),
-    outputTokens: span.outputTokens,
-  };
-}
+export const withoutSwitch = (span: Span): TokenUsage =>
+  span.switched ? withCached(span, span.missedTokens) : span;
+
+/** The usage if the cache had served so many more tokens. */
+export const withCached = (usage: TokenUsage, tokens: number): TokenUsage => ({
+  inputTokens: usage.inputTokens,
+  cachedInputTokens: usage.cachedInputTokens + tokens,
+  cacheWriteTokens: Math.max(0, usage.cacheWriteTokens - tokens),
+  outputTokens: usage.outputTokens,
+});

@@ -1,15 +1,12 @@
 import type { Catalog } from "../domain/catalog.ts";
 import type { ModelChoice } from "../domain/pairs.ts";
 import { billFor, type PriceOverrides } from "../domain/prices.ts";
-import { readHeader } from "../usage/header.ts";
-import { withoutControls } from "./format.ts";
 import { entryOf } from "./groups.ts";
 import { includes, type Period } from "./period.ts";
 import { isMismatch, withEffort } from "./routing.ts";
 import { Sum } from "./spend.ts";
-import type { ThreadGroup } from "./threads.ts";
 import type { JoinedTurn } from "./turns.ts";
-import type { ThreadReport, TurnReport } from "./types.ts";
+import type { TurnReport } from "./types.ts";
 import type { Replay } from "./what-if.ts";
 
 export interface DetailOptions {
@@ -19,20 +16,10 @@ export interface DetailOptions {
   replay: Replay | undefined;
 }
 
-export function threadDetails(
-  thread: ThreadGroup,
-  turns: JoinedTurn[],
-  options: DetailOptions,
-): Pick<ThreadReport, "project" | "turns"> {
-  const path = thread.transcripts[0]?.file.path;
-  const folder = path && readHeader(path)?.cwd?.split(/[/\\]/).findLast(Boolean);
-  return {
-    project: folder && withoutControls(folder),
-    turns: turns
-      .map((turn, index) => ({ number: index + 1, ...turnDetails(turn, options) }))
-      .filter(({ requests }) => requests > 0),
-  };
-}
+export const turnReports = (turns: JoinedTurn[], options: DetailOptions): TurnReport[] =>
+  turns
+    .map((turn, index) => ({ number: index + 1, ...turnDetails(turn, options) }))
+    .filter(({ requests }) => requests > 0);
 
 function turnDetails(
   turn: JoinedTurn,
@@ -55,14 +42,14 @@ function turnDetails(
     );
     total.add(span, bill);
   }
-  const replayed = replay?.of(turn);
+  const { routed, leftOut } = replay?.of(turn) ?? {};
   return {
     startedAt: new Date(turn.at).toISOString(),
     route: turn.decision?.route ?? null,
     decided: turn.decision?.pair ?? null,
     ran: turn.ran ? withEffort(turn.ran, catalog) : null,
     mismatch: isMismatch(turn, catalog),
-    ...(replayed && { wouldRun: { route: replayed.route, pair: replayed.pair } }),
+    ...(routed && !leftOut && { wouldRun: { route: routed.route, pair: routed.pair } }),
     ...total.toSpend(),
     agents: Array.from(agents.values(), ({ sum, ...agent }) => ({ ...agent, ...sum.toSpend() })),
   };

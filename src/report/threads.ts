@@ -1,6 +1,10 @@
+import { existsSync, realpathSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
 import { completeThreadId } from "../codex/transcript/thread-id.ts";
+import { TokenXError } from "../domain/errors.ts";
 import { groupByRoot } from "../usage/family.ts";
 import { readHeader } from "../usage/header.ts";
+import { withoutControls } from "./format.ts";
 import type { History } from "./history.ts";
 import type { Transcript } from "./transcript.ts";
 
@@ -33,3 +37,30 @@ export function pickThread(threads: ThreadGroup[], text: string): ThreadGroup {
   );
   return threads.find(({ id }) => id === wanted) as ThreadGroup;
 }
+
+/** A path takes the threads in and below that folder, and a name those under any folder of that name. */
+export function threadsInProject(threads: ThreadGroup[], project: string): ThreadGroup[] {
+  const isPath = /[/\\]|^\.\.?$/.test(project);
+  // Codex records the real path.
+  const roots = isPath ? [resolve(project), realPathOf(project)] : [];
+  const found = threads.filter((thread) => {
+    const folder = folderOf(thread);
+    if (!folder || !project) return false;
+    if (!isPath) return folder.split(/[/\\]/).includes(project);
+    return roots.some((root) => (folder + sep).startsWith(join(root, sep)));
+  });
+  if (found.length > 0) return found;
+  const place = isPath ? `"${roots[0]}"` : `a folder named "${project}"`;
+  throw new TokenXError(
+    "invalid_input",
+    `--project: no thread began in ${withoutControls(place)}.`,
+  );
+}
+
+export function folderOf({ transcripts: [first] }: ThreadGroup): string | undefined {
+  return first && readHeader(first.file.path)?.cwd;
+}
+
+/** The folder may be gone by now. */
+const realPathOf = (path: string): string =>
+  existsSync(path) ? realpathSync(path) : resolve(path);

@@ -1,13 +1,21 @@
-import type { ModelChoice, Pair } from "../domain/pairs.ts";
+import type { Family, ModelChoice, Pair } from "../domain/pairs.ts";
+import type { Meter } from "../domain/quota.ts";
 import type { Route } from "../domain/routes.ts";
 import type { TokenUsage } from "../domain/usage.ts";
 
 /** The whole report, exactly as `--json` prints it. */
 export interface UsageReport {
-  /** Local days, both included; null where the period is open. */
-  period: { since: string | null; until: string | null; timeZone: string };
+  /** Local days, both included; null where the period is open. `from` is its exact start. */
+  period: { since: string | null; until: string | null; from: string | null; timeZone: string };
+  /** What `--project` narrowed the report to. */
+  project?: string | undefined;
   pricesDate: string;
-  totals: Spend & { costUsd: number };
+  totals: Spend;
+  /** The plan's windows as they stand now, with times in milliseconds. */
+  meter: (Meter & { now: number }) | null;
+  causes: Record<Cause, { costUsd: number; share: number }>;
+  costliestTurns: CostlyTurn[];
+  advice: Advice[];
   saving: Saving;
   whatIf?: WhatIf;
   switches: { count: number; costUsd: number };
@@ -35,32 +43,78 @@ export interface Baseline extends ModelChoice {
   source: "option" | "codex-config" | "assumed";
 }
 
-export interface Saving {
+/** Negative for a loss. The estimate is the middle of the range. */
+export interface SavingRange {
+  estimatedSavingUsd: number;
+  lowUsd: number;
+  highUsd: number;
+}
+
+/** Of the turns that a launcher ran, less TokenX's own calls. Null where the baseline is unpriced. */
+export interface Saving extends Record<keyof SavingRange, number | null> {
   isEstimate: true;
   baseline: Baseline;
-  /** This and the savings are null when the baseline is unpriced. */
+  turns: number;
+  /** What those turns would have cost on the baseline. */
   baselineUsd: number | null;
-  estimatedSavingUsd: number | null;
-  /** The part that fell in turns that TokenX decided, less its own calls. */
+  /** The same as `estimatedSavingUsd`. */
   onDecidedTurnsUsd: number | null;
+  /** With `--baseline`: the whole period's tokens at its prices, whoever ran them. */
+  sameTokensUsd?: number | undefined;
   requestsAtHigherEffort: number;
   requestsAtLowerEffort: number;
   assumption: string;
 }
 
-export interface WhatIf {
+export type Lever = "context" | "waiting" | "model" | "effort";
+
+/** `actualUsd` is the turns as they ran, on today's model of the same family. */
+export interface WhatIf extends Replayed, SavingRange {
   isEstimate: true;
-  prompts: number;
+  /** Each is added to those before it. */
+  levers: Record<Lever, SavingRange>;
+  /** The model lever, by the family that a turn ran on. */
+  modelSavingUsdByFamily: Partial<Record<Family, number>>;
+  /** What a higher effort adds on the deep route: a part of the effort lever's middle. */
+  deepEffortUsd: number;
+  /** The settings that the replay ran with. */
+  routes: Record<Route, Pair>;
+  contextEnabled: boolean;
   /** Prompts on which the router was unsure; a live turn would ask the classifier. */
   unsurePrompts: number;
-  /** Prompts on models that TokenX leaves alone. */
+  /** Prompts that TokenX would not have routed. */
   skippedPrompts: number;
-  actualUsd: number;
-  estimatedUsd: number;
-  estimatedSavingUsd: number;
+  /** Those of them that came from the desktop app. */
+  desktopPrompts: number;
+  /** Prompts that TokenX did run, which are on neither side. */
+  routedPrompts: number;
   byRoute: (Replayed & { route: Route })[];
   moves: (Replayed & { from: string; to: string })[];
   assumption: string;
+}
+
+/** They overlap: one request can have several. */
+export type Cause = "largeContexts" | "cacheMisses" | "polls" | "children" | "effort" | "fast";
+
+export interface CostlyTurn extends ThreadNames {
+  threadId: string | null;
+  number: number;
+  startedAt: string;
+  requests: number;
+  costUsd: number;
+  share: number;
+}
+
+export interface Advice {
+  id: "fast" | "model" | "effort" | "tokenx" | "deepEffort";
+  text: string;
+  command: string;
+}
+
+/** The user's own text, as one plain line. Absent with `--no-titles`. */
+export interface ThreadNames {
+  title?: string | undefined;
+  project?: string | undefined;
 }
 
 export interface Replayed {
@@ -79,11 +133,10 @@ export interface RoutingSummary {
   deniedByCode: Record<string, number>;
 }
 
-export interface ThreadReport extends Spend {
+export interface ThreadReport extends Spend, ThreadNames {
   /** Null for TokenX's calls that belong to no transcript. */
   threadId: string | null;
-  /** The next two are given for the costliest threads only. */
-  project?: string | undefined;
+  /** These and the names are given for the costliest threads only. */
   turns?: TurnReport[];
 }
 

@@ -1,77 +1,46 @@
-import { type Catalog, completePair, findModel } from "../domain/catalog.ts";
-import type { Decision } from "../domain/decision.ts";
-import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
-import { formatPair, type Pair } from "../domain/pairs.ts";
-import { billFor, isOpenAiModel, type PriceOverrides } from "../domain/prices.ts";
-import { type Route, routeRank } from "../domain/routes.ts";
-import type { TokenUsage } from "../domain/usage.ts";
-import { type ContextHistory, EMPTY_HISTORY, historyAfter } from "../router/context/history.ts";
-import { switchTokensOn } from "../router/context/switch.ts";
+import type { Config } from "../config/schema.ts";
+import type { Catalog } from "../domain/catalog.ts";
+import type { Pair } from "../domain/pairs.ts";
+import { type ContextHistory, EMPTY_HISTORY } from "../router/context/history.ts";
+import type { RecordedRequest } from "../router/context/replay.ts";
 import { Gauges } from "../usage/gauges.ts";
-import { readHeader } from "../usage/header.ts";
+import { ROOT_ROLE, readHeader } from "../usage/header.ts";
 import type { Keyer } from "../usage/keys.ts";
 import { inheritedGauges } from "../usage/read-gauges.ts";
 import type { TranscriptUsage } from "../usage/scan.ts";
-import type { Span } from "../usage/spans.ts";
-import type { Tally } from "../usage/tally.ts";
-import { entryOf } from "./groups.ts";
+import type { Tally, TurnStart } from "../usage/tally.ts";
+import { clientOf, type ThreadClient } from "./client.ts";
+import { todaysPair } from "./estimate/today.ts";
+import { type ReplayedTurn, ThreadWalk, type WalkOptions } from "./estimate/walk.ts";
+import type { Ledger } from "./ledger.ts";
 import { includes, type Period } from "./period.ts";
-import { withEffort } from "./routing.ts";
-import { rounded, withoutSwitch } from "./spend.ts";
 import type { JoinedTurn } from "./turns.ts";
-import type { Replayed, WhatIf } from "./types.ts";
 
-export interface PastPrompt {
-  text: string;
-  /** The pair that the thread is on. */
-  current: Pair;
-  history: ContextHistory;
-  now: number;
-}
-
-export interface Routed extends Pick<Decision, "route" | "pair"> {
-  unsure: boolean;
-  /** The thread's pin after this prompt. */
-  pin?: Pair | undefined;
-}
-
-/** Starts a thread, whose prompts are then given in order. A fork starts with its parent's pin. */
-export type PromptRouter = (usual: Pair, pin: Pair | undefined) => (prompt: PastPrompt) => Routed;
-
-interface ReplayedTurn extends Routed {
-  /** The turn would have started with a switch that empties the cache. */
-  cold: boolean;
-  /** The instructions that Codex would have added for a new model. */
-  addedTokens: number;
-  prompted: boolean;
+export interface PromptRouter {
+  config: Config;
+  /** Starts a thread, whose prompts are then given in order. A fork starts with its parent's pin. */
+  open(usual: Pair, pin: Pair | undefined): WalkOptions["route"];
 }
 
 interface ReplayOptions {
   period: Period;
-  prices: PriceOverrides;
   catalog: Catalog;
+  ledger: Ledger;
+  setsCompactLimit: boolean;
 }
 
-const ASSUMPTION =
-  "Assumes the same tokens on the routed model, a cold cache and new instructions at each switch, and children as they ran. A model or effort changes the token count, and that is not priced. No classifier was called, and nothing was stored.";
-
-/** Routes past prompts again as each transcript is read, and keeps only the decisions. */
+/** Routes and replays each thread as its transcript is read, and keeps no prompt. */
 export class Replay {
-  // By the sum of the thread's key and the turn's. Equal decisions share one object.
+  // By the sum of the thread's key and the turn's.
   private readonly turns = new Map<number, ReplayedTurn>();
-  private readonly distinct = new Map<string, ReplayedTurn>();
-  private readonly total = newReplayed();
-  private readonly routes = new Map<Route, Replayed>();
-  private readonly moves = new Map<string, WhatIf["moves"][number]>();
-  private unsurePrompts = 0;
-  private skippedPrompts = 0;
   private paths: string[] = [];
   private key: Keyer = () => 0;
+  private client: ThreadClient = "terminal";
   // The files of forks and reverts, and the threads whose state a later file may need.
   private readonly sequels = new Set<string>();
   private readonly continued = new Set<number>();
   private readonly histories = new Map<number, ContextHistory>();
-  private readonly routers = new Map<number, ReturnType<PromptRouter>>();
+  private readonly routers = new Map<number, WalkOptions["route"]>();
 
   constructor(
     private readonly router: PromptRouter,
@@ -90,132 +59,73 @@ export class Replay {
   }
 
   gaugesBefore(path: string): Gauges {
+    this.client = clientOf(path);
     return this.sequels.has(path) ? inheritedGauges(path, this.paths) : new Gauges();
   }
 
-  decide({ thread, owner, spans }: TranscriptUsage, { header, turnStarts }: Tally): void {
-    const { period, catalog } = this.options;
+  decide({ thread, owner, role, spans }: TranscriptUsage, { header, turnStarts }: Tally): void {
+    const { period, catalog, ledger, setsCompactLimit } = this.options;
+    const { config } = this.router;
     const [first] = spans;
     const isContinued = this.continued.has(thread);
-    if (owner || !first || !(isContinued || spans.some(({ at }) => includes(period, at)))) return;
-    const pairOf = (span: Span): Pair => completePair(span, catalog);
+    if (owner || role !== ROOT_ROLE || !first) return;
+    if (!isContinued && !spans.some(({ at }) => includes(period, at))) return;
     // A fork or a revert goes on from a turn of an earlier file, as that turn was replayed.
     const base = this.key(turnStarts.get(first.turn)?.history.turnId ?? "");
     const baseKey = this.turns.has(thread + base)
       ? thread + base
       : this.key(header.originId ?? "") + base;
-    let routed: Routed | undefined = this.turns.get(baseKey);
-    let history =
+    const routed = this.turns.get(baseKey)?.routed;
+    const history =
       this.histories.get(baseKey) ?? turnStarts.get(first.turn)?.history ?? EMPTY_HISTORY;
-    const route = this.routers.get(thread) ?? this.router(pairOf(first), routed?.pin);
+    const route =
+      this.routers.get(thread) ?? this.router.open(todaysPair(first, config, catalog), routed?.pin);
     if (isContinued) this.routers.set(thread, route);
+    const turnsRun = new Set(ledger.turnsRun(header.threadId ?? "").map(this.key));
+    const recorder = new RequestRecorder();
+    const options = { config, catalog, client: this.client, setsCompactLimit, route };
+    const walk = new ThreadWalk(options, history, routed);
 
-    for (const span of spans.filter(({ turn }, index) => turn !== spans[index - 1]?.turn)) {
-      const { prompt: text, events = [] } = turnStarts.get(span.turn) ?? {};
-      const current = routed?.pair ?? pairOf(span);
-      // A turn with no prompt, such as a compaction, stays on the pair before it.
-      if (text !== undefined) {
-        // TokenX leaves other companies' models alone; a model that Codex has dropped is not one.
-        const known = findModel(catalog, span.model) ?? isOpenAiModel(span.model);
-        const past = {
-          text,
-          current,
-          history: { ...history, pair: completePair(history.pair, catalog) },
-          now: span.turnAt,
-        };
-        routed = known && text.length <= MAX_PROMPT_CHARS ? route(past) : undefined;
-        if (!routed && includes(period, span.at)) this.skippedPrompts++;
-      }
-      const carried = history.tokens;
-      for (const event of events) {
-        history = historyAfter(history, routed ? { ...event, pair: routed.pair } : event);
-      }
-      if (isContinued) this.histories.set(thread + span.turn, history);
-      if (!routed) continue;
-      const cold = emptiesCache(current, routed.pair, catalog);
-      // After a real switch, the transcript's own count already has them.
-      const adds = current.model !== routed.pair.model && carried > 0 && !span.switched;
-      const addedTokens = adds ? switchTokensOn(undefined) : 0;
-      const replayed = { ...routed, cold, addedTokens, prompted: text !== undefined };
-      const shared = entryOf(this.distinct, JSON.stringify(replayed), () => replayed);
-      this.turns.set(thread + span.turn, shared);
+    // A turn's last span has its pair; an earlier one can be a compaction on the old model.
+    for (const [turn, span] of new Map(spans.map((span) => [span.turn, span]))) {
+      const start = turnStarts.get(turn);
+      const replayed = walk.add({
+        at: span.turnAt,
+        pair: span,
+        prompt: start?.prompt,
+        events: start?.events ?? [],
+        requests: recorder.requestsOf(start),
+        wasRunByTokenX: turnsRun.has(turn),
+      });
+      this.turns.set(thread + turn, replayed);
+      if (isContinued) this.histories.set(thread + turn, walk.history);
     }
+    walk.finish();
   }
 
   of({ key, parts }: JoinedTurn): ReplayedTurn | undefined {
     return this.turns.get((parts[0]?.transcript?.thread ?? 0) + key);
   }
+}
 
-  addTurn(turn: JoinedTurn): void {
-    const replayed = this.of(turn);
-    if (!replayed || !turn.ran) return;
-    const { period, prices, catalog } = this.options;
-    const from = formatPair(withEffort(turn.ran, catalog));
-    const to = formatPair(replayed.pair);
-    const sums = [
-      this.total,
-      entryOf(this.routes, replayed.route, newReplayed),
-      entryOf(this.moves, `${from} ${to}`, () => ({ from, to, ...newReplayed() })),
-    ];
-    for (const sum of sums) sum.prompts += Number(replayed.prompted);
-    if (replayed.prompted && replayed.unsure) this.unsurePrompts++;
+class RequestRecorder {
+  private at = 0;
+  private followsCompaction = false;
 
-    for (const [index, { span, transcript }] of turn.parts.entries()) {
-      if (!transcript || !includes(period, span.at)) continue;
-      const usage =
-        index === 0 && replayed.cold
-          ? afterSwitch(span, replayed.addedTokens)
-          : withoutSwitch(span);
-      const actual = billFor(span.model, span, span, prices);
-      const estimated = transcript.owner
-        ? actual
-        : billFor(replayed.pair.model, usage, span, prices);
-      if (!actual || !estimated) continue;
-      for (const sum of sums) {
-        sum.actualUsd += actual.usd;
-        sum.estimatedUsd += estimated.usd;
-      }
-    }
-  }
-
-  result(): WhatIf {
-    const { unsurePrompts, skippedPrompts, total } = this;
-    return {
-      isEstimate: true,
-      ...tidy(total),
-      estimatedSavingUsd: rounded(total.actualUsd - total.estimatedUsd),
-      unsurePrompts,
-      skippedPrompts,
-      byRoute: Array.from(this.routes, ([route, sum]) => ({ route, ...tidy(sum) })).sort(
-        (a, b) => routeRank(a.route) - routeRank(b.route),
-      ),
-      moves: Array.from(this.moves.values(), tidy).sort((a, b) => b.prompts - a.prompts),
-      assumption: ASSUMPTION,
-    };
+  requestsOf(start: TurnStart | undefined): RecordedRequest[] {
+    return (start?.events ?? []).flatMap((event) => {
+      const { at, followsCompaction } = this;
+      this.followsCompaction = "compactedTo" in event;
+      if ("compactedTo" in event) return [];
+      this.at = event.at;
+      return {
+        gapMs: event.at - (at || event.at),
+        input: event.inputTokens,
+        cached: event.cachedInputTokens,
+        output: event.outputTokens,
+        onlyPolls: !!start?.polls.has(event.at),
+        followsCompaction,
+      };
+    });
   }
 }
-
-const emptiesCache = (from: Pair, to: Pair, catalog: Catalog): boolean =>
-  from.model !== to.model ||
-  (from.effort !== to.effort && !findModel(catalog, to.model)?.effortChangeKeepsCache);
-
-function afterSwitch(span: Span, addedTokens: number): TokenUsage {
-  const served = span.reusableTokens - span.missedTokens;
-  return {
-    inputTokens: span.inputTokens + addedTokens,
-    cachedInputTokens: span.cachedInputTokens - served,
-    // Where the transcript shows that cache writes are billed, the new cache is written too.
-    cacheWriteTokens: span.cacheWriteTokens > 0 ? span.cacheWriteTokens + served + addedTokens : 0,
-    outputTokens: span.outputTokens,
-  };
-}
-
-function newReplayed(): Replayed {
-  return { prompts: 0, actualUsd: 0, estimatedUsd: 0 };
-}
-
-const tidy = <Row extends Replayed>(row: Row): Row => ({
-  ...row,
-  actualUsd: rounded(row.actualUsd),
-  estimatedUsd: rounded(row.estimatedUsd),
-});

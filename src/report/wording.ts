@@ -1,15 +1,12 @@
 import { formatPair } from "../domain/pairs.ts";
+import { tightest, windowMs, windowName } from "../domain/quota.ts";
 import { cost, count, dollars, percent, whole } from "./format.ts";
-import type { Baseline, ThreadReport, TurnReport, UsageReport, WhatIf } from "./types.ts";
+import { minuteOf } from "./period.ts";
+import { tokensOf } from "./spend.ts";
+import { ageNote } from "./status/view.ts";
+import type { Cause, CostlyTurn, ThreadReport, TurnReport, UsageReport } from "./types.ts";
 
-/** A saving in words. The terminal and the page say the same. */
-export interface Estimate {
-  label: string;
-  amount: string;
-  sign: number;
-  against: string;
-  assumption: string;
-}
+// The terminal and the page say the same.
 
 export interface Fact {
   label: string;
@@ -17,62 +14,79 @@ export interface Fact {
   flagged?: boolean;
 }
 
-const SOURCES: Record<Baseline["source"], string> = {
-  option: "",
-  "codex-config": ", from your Codex config",
-  assumed: ", as Codex's config names no model",
+export const CAUSES_TITLE = "Where it went (the shares overlap)";
+
+const CAUSE_LABELS: Record<Cause, string> = {
+  largeContexts: "Contexts over 100K",
+  cacheMisses: "Cache misses",
+  polls: "Polling for commands",
+  children: "Sub-agents",
+  effort: "Effort above medium",
+  fast: "Fast",
 };
 const MAX_MISMATCHES = 3;
 
 export function periodText({ period, byDay }: UsageReport): string {
-  const first = period.since ?? byDay[0]?.day;
-  const last = period.until ?? byDay.at(-1)?.day;
+  const start = period.from && minuteOf(Date.parse(period.from)).replace(" 00:00", "");
+  const first = start ?? byDay[0]?.day;
+  const last = period.until ?? (start === period.since ? byDay.at(-1)?.day : undefined);
   let days = first === last ? (first ?? "all time") : `${first} to ${last}`;
   if (!first !== !last) days = first ? `since ${first}` : `until ${last}`;
   return `${days} (${period.timeZone})`;
 }
 
-export function savingEstimate({ saving, routing }: UsageReport): Estimate {
-  const { baseline, baselineUsd, estimatedSavingUsd: usd, onDecidedTurnsUsd } = saving;
-  const against = `against ${formatPair(baseline)}${SOURCES[baseline.source]}`;
-  const label = "Estimated saving";
-  if (usd === null) {
-    const assumption = "That model is unpriced. Pick another with --baseline.";
-    return { label, amount: "unknown", sign: 0, against, assumption };
-  }
-  const { requestsAtHigherEffort: higher, requestsAtLowerEffort: lower } = saving;
-  const notes = [
-    routing.decidedTurns === 0
-      ? "TokenX decided none of these turns."
-      : `TokenX's turns account for ${dollars(onDecidedTurnsUsd ?? 0)} of it.`,
-    saving.assumption,
-    higher + lower > 0 &&
-      `Effort was higher on ${count(higher, "request")}, lower on ${whole(lower)}.`,
-  ];
-  const assumption = notes.filter(Boolean).join(" ");
-  return { label, ...amountOf(usd, baselineUsd ?? 0), against, assumption };
+export const scopeText = (report: UsageReport): string =>
+  periodText(report) + (report.project ? `, in ${report.project}` : "");
+
+/** Says how much of the usage the cost leaves out, if any. */
+export function unpricedText({ totals }: UsageReport): string | undefined {
+  if (totals.unpricedTokens === 0) return undefined;
+  if (totals.costUsd === null) return "None of these models has a price.";
+  const share = shareText(totals.unpricedTokens / tokensOf(totals));
+  return `That leaves out ${share} of the tokens, whose models have no price.`;
 }
 
-export function whatIfEstimate(whatIf: WhatIf): Estimate {
-  const { prompts, unsurePrompts, skippedPrompts, actualUsd } = whatIf;
-  const notes = [
-    whatIf.assumption,
-    unsurePrompts > 0 &&
-      `The classifier would have been asked about ${count(unsurePrompts, "prompt")}.`,
-    skippedPrompts > 0 && `${count(skippedPrompts, "prompt")} would have been left alone.`,
-  ];
-  return {
-    label: "Estimated saving with TokenX",
-    ...amountOf(whatIf.estimatedSavingUsd, actualUsd),
-    against: `on ${count(prompts, "prompt")} that cost ${dollars(actualUsd)}`,
-    assumption: notes.filter(Boolean).join(" "),
-  };
+/** How old the reading is and, where the report covers more, how to see the fullest window alone. */
+export function meterNote({ meter, period }: UsageReport): string {
+  if (!meter) return "";
+  const { now } = meter;
+  const window = tightest(meter.windows);
+  const age = ageNote(meter, now);
+  if (!window?.resetsAt || !window.usedPercent) return age;
+  const hours = Math.max(1, Math.ceil((now - window.resetsAt + windowMs(window)) / 3_600_000));
+  const isLonger = !period.from || now - Date.parse(period.from) > (hours + 1) * 3_600_000;
+  return isLonger
+    ? `${age} For the ${windowName(window)} window alone, use --since ${hours}h.`
+    : age;
 }
 
-export function facts({ switches, overhead, routing }: UsageReport): Fact[] {
+/** The largest first. */
+export const causeRows = ({ causes }: UsageReport) =>
+  Object.entries(causes)
+    .map(([cause, { costUsd, share }]) => ({
+      label: CAUSE_LABELS[cause as Cause],
+      share,
+      cells: [shareText(share), dollars(costUsd)],
+    }))
+    .sort((a, b) => b.share - a.share);
+
+/** Never 0% for something, nor 100% for less than all. */
+export function shareText(share: number): string {
+  if (share > 0 && share < 0.005) return "<1%";
+  return share < 1 && share >= 0.995 ? ">99%" : percent(share);
+}
+
+export const turnName = ({ threadId, number }: CostlyTurn): string =>
+  threadId === null ? "no thread" : `${shortId(threadId)} turn ${number}`;
+
+export function facts({ switches, overhead, routing, saving }: UsageReport): Fact[] {
   const { turns, decidedTurns, mismatchedTurns, mismatches, deniedSpawns, deniedByCode } = routing;
   const lost = `${whole(switches.count)}, which lost ${dollars(switches.costUsd)} of cache`;
   const list: Fact[] = [{ label: "Model switches", text: switches.count > 0 ? lost : "none" }];
+  if (saving.sameTokensUsd !== undefined) {
+    const text = `${dollars(saving.sameTokensUsd)} for the same tokens on ${saving.baseline.model}`;
+    list.push({ label: "Baseline", text });
+  }
   if (decidedTurns + overhead.requests + deniedSpawns === 0) return list;
 
   const codes = Object.entries(deniedByCode).map(([code, times]) => `${code} ${whole(times)}`);
@@ -105,9 +119,4 @@ export function turnNote({ mismatch, decided, ran, wouldRun }: TurnReport): stri
   if (wouldRun) return `would be ${wouldRun.route} on ${formatPair(wouldRun.pair)}`;
   if (!mismatch || !decided || !ran) return undefined;
   return `${formatPair(decided)} was decided, ${formatPair(ran)} ran`;
-}
-
-function amountOf(usd: number, base: number): Pick<Estimate, "amount" | "sign"> {
-  const share = base > 0 ? ` (${percent(usd / base)})` : "";
-  return { amount: dollars(usd) + share, sign: Math.sign(usd) };
 }

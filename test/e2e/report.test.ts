@@ -186,6 +186,8 @@ test("a bad option is an error that names it", async () => {
   for (const [args, message] of [
     ["--since 2027-02-30", "--since takes a date"],
     ["--since 2027-02-02 --until 2027-02-01", "is later than --until"],
+    ["--since 5y", "such as 5h"],
+    ["--project nowhere", 'no thread began in a folder named "nowhere"'],
     ["--days 0", "--days takes a whole number"],
     ["--html .", "it is a folder"],
     ["--baseline gpt-9", '"gpt-9" is not a model with a price'],
@@ -216,8 +218,11 @@ test.each(["paginated", "legacy"])(
     const { stdout } = succeeded(await world.tokenx(["report", "--what-if"]));
     for (const view of [stdout, world.read("page.html")]) {
       expect(view).toContain(`${SOL}/low → ${LUNA}/medium`);
-      expect(view).not.toContain("zebra");
+      expect(view).toMatch(/Context.*Waiting.*Model.*Effort/s);
     }
+    expect(world.read("page.html")).toContain("zebra");
+    await report(world, ["--what-if", "--no-titles", "--html", "page.html"]);
+    expect(world.read("page.html")).not.toMatch(/zebra|project/);
     expect(world.requests()).toHaveLength(3);
     expect(existsSync(join(world.codexHome, "tokenx"))).toBe(false);
   },
@@ -259,6 +264,9 @@ test("a turn that a launcher routed to Luna shows a saving and no flag", async (
     byModel: [{ model: LUNA }],
     byRoute: [{ route: "economy" }],
     routing: { decidedTurns: 1, mismatchedTurns: 0 },
-    saving: { baselineUsd: 0.0021, onDecidedTurnsUsd: 0.001995 },
+    saving: { turns: 1, baseline: { model: SOL, effort: "low" } },
   });
+  expect(succeeded(await world.tokenx(["report"])).stdout).toMatch(
+    /Estimated saving so far: \$0\.00\d/,
+  );
 });

@@ -4,27 +4,16 @@ import { buildReport } from "../../src/report/build.ts";
 import { parsePeriod } from "../../src/report/period.ts";
 import { recordCall } from "../../src/store/calls.ts";
 import { recordDenial } from "../../src/store/denials.ts";
-import { recordTurn } from "../../src/store/turns.ts";
 import { withStore } from "../support/store.ts";
+import { recordDecision } from "./decisions.ts";
 import { child, id, LUNA, later, SOL, saveFile, transcript } from "./transcripts.ts";
 
 beforeEach(() => void vi.setSystemTime("2027-01-05T11:59:59Z"));
 afterEach(() => void vi.useRealTimers());
 
 const turn = (turnId, sessionId = id(1)) => ({ sessionId, turnId });
-const decide = (turnId, route, model, effort, applied = true) => {
-  const decision = {
-    route,
-    pair: { model, effort },
-    method: "scorer",
-    floor: null,
-    reasons: [],
-    failures: 0,
-    cap: 0,
-    ban: null,
-  };
-  withStore((store) => recordTurn(store, turn(turnId), decision, applied));
-};
+const decide = (turnId, route, model, effort, applied) =>
+  recordDecision(turn(turnId), { route, pair: { model, effort } }, applied);
 const call = (ref, kind, model, inputTokens) =>
   withStore((store) =>
     recordCall(store, ref, {
@@ -83,6 +72,7 @@ test("a review is joined by the reviewer's own turn id", () => {
 });
 
 test("TokenX's own calls are in the totals, under their turn, and count against the saving", () => {
+  saveFile("config.toml", `model = "${SOL}"`);
   decide("a", "standard", SOL, "low");
   transcript(id(1)).turn("a").record([100_000]).save();
   call(turn(""), "classifier", LUNA, 10_000);

@@ -2,8 +2,7 @@ import { expect, test } from "vitest";
 import { billFor } from "../../src/domain/prices.ts";
 import { NO_USAGE } from "../../src/domain/usage.ts";
 import { buildReport } from "../../src/report/build.ts";
-import { parseBaseline } from "../../src/report/saving.ts";
-import { id, LUNA, SOL, saveFile, transcript } from "./transcripts.ts";
+import { id, LUNA, SOL, transcript } from "./transcripts.ts";
 
 const thread = () => transcript(id(1)).turn("a");
 
@@ -89,46 +88,5 @@ test.each([
 
 test("an effort change that keeps the cache is no switch", () => {
   thread().record([100_000]).turn("b", SOL, "high").record([110_000, 99_000]).save();
-  expect(buildReport()).toMatchObject({
-    switches: { count: 0 },
-    saving: { requestsAtHigherEffort: 1 },
-  });
-});
-
-test("the baseline keeps its cache through a switch, so a saving can be negative", () => {
-  thread().record([100_000]).turn("b", LUNA).record([100_000]).turn("c").record([100_000]).save();
-  expect(buildReport().saving).toMatchObject({ baselineUsd: 0.22, estimatedSavingUsd: -0.19 });
-});
-
-test.each([
-  [
-    'model = "gpt-6.3-astra"\nmodel_reasoning_effort = "high"',
-    { model: "gpt-6.3-astra", effort: "high", source: "codex-config" },
-    0.79,
-  ],
-  [
-    '\ufeffmodel = "x"\r\nprofile = "p"\r\n[profiles.p]\r\nmodel = "gpt-6-luna"',
-    { model: LUNA },
-    0,
-  ],
-  [
-    '[profiles.unused]\nmodel = "gpt-6-luna"',
-    { model: SOL, effort: "low", source: "assumed" },
-    0.19,
-  ],
-  ['model = "qwen"', { model: "qwen" }, null],
-  ["model = ", { source: "assumed" }, 0.19],
-])("the default baseline follows the config %j", (toml, baseline, estimatedSavingUsd) => {
-  saveFile("config.toml", toml);
-  transcript(id(1)).turn("a", LUNA).record([100_000]).save();
-  expect(buildReport().saving).toMatchObject({ baseline, estimatedSavingUsd });
-});
-
-test("a baseline is a family or a priced slug in any letter case", () => {
-  expect(parseBaseline("Sol/HIGH", {})).toMatchObject({ model: SOL, effort: "high" });
-  expect(parseBaseline("GPT-6-Luna", {})).toMatchObject({ model: LUNA, effort: undefined });
-  expect(parseBaseline("org/Big", { "org/Big": { input: 1, cached: 1, output: 1 } }).model).toBe(
-    "org/Big",
-  );
-  expect(() => parseBaseline("sol/hard", {})).toThrow(/"hard" is not an effort/);
+  expect(buildReport()).toMatchObject({ switches: { count: 0 } });
 });

@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { localRouter } from "../../src/cli/what-if.ts";
+import { RELEASE_CATALOG } from "../../src/codex/catalog.ts";
+import { defaultConfig } from "../../src/config/schema.ts";
 import { buildReport } from "../../src/report/build.ts";
 import { dollars, tokens } from "../../src/report/format.ts";
 import { renderHtml } from "../../src/report/html/page.ts";
@@ -8,30 +11,30 @@ import { fit, wantsColor } from "../../src/report/terminal/text.ts";
 import { renderTerminal } from "../../src/report/terminal/view.ts";
 import { child, id, LUNA, transcript } from "./transcripts.ts";
 
-function busyReport() {
+function busyReport(options = {}) {
   const root = transcript(id(1), { cwd: "/code/<script>\x1b[2Ja-very-long-project-name" });
-  root.turn("a", "gpt-6.3-astra").record([9e9, 1e9, 5e7]);
+  root.turn("a", "gpt-6.3-astra").prompt("Add a CSV export, with tests").record([9e9, 1e9, 5e7]);
   root
     .at("2027-03-01T12:00Z")
     .turn("b", `"><img src=x>${"m".repeat(90)}`)
     .record([10])
     .save();
   child(id(2), id(1), "tx_a_1_repo_reviewer").turn("c", LUNA, "medium", "a").record([50]).save();
-  return buildReport();
+  return buildReport(options);
 }
 
 test.each([40, 60, 80])("the terminal view fits %d columns and holds no escape code", (columns) => {
-  const text = renderTerminal(busyReport(), { columns });
+  const router = localRouter(defaultConfig(), RELEASE_CATALOG);
+  const text = [{}, { router }]
+    .map((options) => renderTerminal(busyReport(options), { columns }))
+    .join("");
+  expect(text).toContain("Effort  ");
   expect(Math.max(...text.split("\n").map((line) => line.length))).toBe(columns);
   expect(text).not.toContain("\x1b");
 });
 
-test("both views show a negative saving as an estimate with its assumption", () => {
+test("a turn lists its agents", () => {
   const report = busyReport();
-  for (const text of [renderTerminal(report), renderHtml(report)]) {
-    expect(text).toMatch(/Estimated saving.*-\$98,850.*Assumes\s+that/s);
-    expect(text).toContain("unpriced");
-  }
   expect(renderTerminal(report)).toMatch(
     /turn 1.*\n.*├ root.*\n.*└ repo_reviewer gpt-6-luna\/medium/,
   );

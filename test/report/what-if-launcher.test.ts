@@ -68,7 +68,11 @@ async function play(steps) {
     total += tokens;
     for (const [n, { model, effort }] of [current, USUAL].entries()) {
       const usage = [tokens, 0, 2000];
-      file.both[n].turn(turnId, model, effort).prompt(prompt).record(usage).count([total], usage);
+      file.both[n]
+        .turn(n ? `plain-${turnId}` : turnId, model, effort)
+        .prompt(prompt)
+        .record(usage)
+        .count([total], usage);
     }
   }
   for (const { plain, name } of files) plain.save(name);

@@ -4,8 +4,7 @@ import { defaultConfig } from "../../src/config/schema.ts";
 import { EFFORTS } from "../../src/domain/pairs.ts";
 import { buildReport } from "../../src/report/build.ts";
 import { parsePeriod } from "../../src/report/period.ts";
-import { renderTerminal } from "../../src/report/terminal/view.ts";
-import { child, id, LUNA, later, SOL, transcript } from "./transcripts.ts";
+import { id, LUNA, later, SOL, transcript } from "./transcripts.ts";
 
 const catalog = [SOL, LUNA].map((slug) => ({
   slug,
@@ -20,26 +19,6 @@ const replay = (options) =>
 const routes = (report) => report.byThread[0].turns.map(({ wouldRun }) => wouldRun?.route);
 const TYPO = "Fix the typo in the README";
 const RACE = "Find the race condition in the token refresh and fix it";
-
-test("a routine prompt is priced on Luna, with its children as they ran", () => {
-  transcript(id(1)).turn("a").prompt(TYPO).record([100_000]).save();
-  child(id(2), id(1)).turn("c", SOL, "low", "a").prompt(RACE).record([50_000]).save();
-  expect(replay().whatIf).toMatchObject({
-    prompts: 1,
-    actualUsd: 0.3,
-    estimatedUsd: 0.11,
-    estimatedSavingUsd: 0.19,
-    moves: [{ from: `${SOL}/low`, to: `${LUNA}/medium` }],
-  });
-});
-
-test("going up pays for a cold cache and new instructions, and the saving is negative", () => {
-  const thread = transcript(id(1)).turn("a", LUNA).prompt(TYPO).record([100_000]);
-  thread.turn("b", LUNA).prompt(RACE).record([100_000, 100_000]).record([100_000, 100_000]).save();
-  const report = replay();
-  expect(report.whatIf).toMatchObject({ actualUsd: 0.012, estimatedUsd: 0.242 });
-  expect(renderTerminal(report)).toContain("Estimated saving with TokenX: -$0.23");
-});
 
 test("a long thread stays on its warm model, and goes down once the cache is cold", () => {
   const thread = transcript(id(1)).turn("a").prompt(RACE).record([80_000]);

@@ -8,6 +8,9 @@ type Value = Markup | string | number | false | undefined | Value[];
 export const html = (parts: TemplateStringsArray, ...values: Value[]): Markup =>
   new Markup(parts.reduce((text, part, index) => text + render(values[index - 1]) + part));
 
+export const card = (title: string, body: Markup): Markup =>
+  html`<section><h2>${title}</h2>${body}</section>`;
+
 function render(value: Value): string {
   if (value instanceof Markup) return value.text;
   if (Array.isArray(value)) return value.map(render).join("");

@@ -37,6 +37,19 @@ summary { cursor: pointer; padding: 6px 0 } details + details { border-top: 1px 
 .column span { position: absolute; top: 100%; left: 50%; translate: -50% 4px; white-space: nowrap }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 16px }
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px }
-@media (max-width: 760px) { table { min-width: 400px; font-size: 13px } th, td { width: 60px }
+.spread { display: flex; justify-content: space-between; gap: 12px } .spread > :last-child { flex: none }
+.name { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+.turn { padding: 3px 0 } .turn + .turn { border-top: 1px solid var(--line) }
+.windows { --min: 260px; gap: 8px 28px }
+.meter { height: 10px; margin-top: 4px; border-radius: 3px; background: var(--line); overflow: hidden }
+.meter i { display: block; height: 100%; background: currentColor }
+pre { margin: 6px 0 12px; padding: 8px 12px; border-radius: 6px; background: var(--page);
+  white-space: pre-wrap; overflow-wrap: anywhere; user-select: all } pre:last-child { margin-bottom: 0 }
+.slim table { min-width: 0 } .slim tr > :not(:first-child, .track) { width: 68px }
+.levers { min-width: 0; margin: 8px 0; table-layout: auto }
+.levers tr > :not(:first-child) { width: auto; padding-left: 12px }
+@media (max-width: 760px) { table { min-width: 0; font-size: 13px } th, td { width: 68px }
   .track { display: none } .chart { gap: 1px } }
+@media (max-width: 560px) { section { padding: 12px } .figure { font-size: 21px } th, td { width: 60px }
+  .Credits, .Cached, .Output { display: none } .chart { margin-left: 52px } }
 `);

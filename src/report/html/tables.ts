@@ -6,23 +6,27 @@ import { shortId, threadName, turnNote } from "../wording.ts";
 import { html, type Markup } from "./markup.ts";
 
 export interface BarRow {
-  label: string;
+  label: string | Markup;
   size: number;
   cells: string[];
 }
 
 const MAX_THREADS = 20;
 
-export function barTable(heads: string[], rows: BarRow[]): Markup {
-  const largest = rows.reduce((most, { size }) => Math.max(most, size), 0);
+/** A bar of `fullSize` fills its room. */
+export function barTable(heads: string[], rows: BarRow[], fullSize = 0): Markup {
+  const largest = rows.reduce((most, { size }) => Math.max(most, size), fullSize);
   const body = rows.map(
     ({ label, size, cells }) =>
-      html`<tr><th scope="row">${label}</th><td class="track">${size > 0 && html`<i style="width:max(2px,${((size / largest) * 100).toFixed(1)}%)"></i>`}</td>${figures(cells)}</tr>\n`,
+      html`<tr><th scope="row">${label}</th><td class="track">${size > 0 && html`<i style="width:max(2px,${((size / largest) * 100).toFixed(1)}%)"></i>`}</td>${figures(cells, heads)}</tr>\n`,
   );
   return html`<table><thead><tr><td></td><td class="track"></td>${headings(heads)}</tr></thead><tbody>${body}</tbody></table>`;
 }
 
-export const spendTable = <Row extends Spend>(rows: Row[], label: (row: Row) => string): Markup =>
+export const spendTable = <Row extends Spend>(
+  rows: Row[],
+  label: (row: Row) => BarRow["label"],
+): Markup =>
   barTable(
     SPEND_HEADS,
     rows.map((row) => ({ label: label(row), size: row.costUsd ?? 0, cells: spendCells(row) })),
@@ -32,12 +36,19 @@ export function threadTables(threads: ThreadReport[]): Markup {
   const detailed = threads.filter(({ turns }) => turns);
   const shown = threads.slice(0, Math.max(MAX_THREADS, detailed.length));
   const hidden = threads.length - shown.length;
-  return html`${spendTable(shown, threadName)}${hidden > 0 && html`<p class="soft small">and ${count(hidden, "more thread")}</p>`}
+  return html`${spendTable(shown, threadLabel)}${hidden > 0 && html`<p class="soft small">and ${count(hidden, "more thread")}</p>`}
 ${detailed.map((thread) => {
   const { turns = [] } = thread;
-  return html`<details${detailed.length === 1 && " open"}><summary>${threadName(thread)} <span class="soft">${count(turns.length, "turn")}, ${cost(thread)}</span></summary>
+  return html`<details${detailed.length === 1 && " open"}><summary>${threadLabel(thread)} <span class="soft small">· ${count(turns.length, "turn")}, ${cost(thread)}</span></summary>
 <table><thead><tr><th>Turn</th>${headings(SPEND_HEADS)}</tr></thead><tbody>${turns.map(turnRows)}</tbody></table></details>\n`;
 })}`;
+}
+
+function threadLabel(thread: ThreadReport): Markup {
+  const name = html`<bdi>${threadName(thread)}</bdi>`;
+  return thread.title
+    ? html`<bdi>${thread.title}</bdi> <span class="soft small">${name}</span>`
+    : name;
 }
 
 function turnRows(turn: TurnReport): Markup {
@@ -50,6 +61,8 @@ function turnRows(turn: TurnReport): Markup {
 }
 
 const headings = (heads: string[]): Markup[] =>
-  heads.map((head) => html`<th scope="col">${head}</th>`);
+  heads.map((head) => html`<th scope="col" class="${head}">${head}</th>`);
 
-const figures = (cells: string[]): Markup[] => cells.map((cell) => html`<td>${cell}</td>`);
+/** A cell has its column's name, by which a narrow page hides it. */
+const figures = (cells: string[], heads = SPEND_HEADS): Markup[] =>
+  cells.map((cell, index) => html`<td class="${heads[index]}">${cell}</td>`);

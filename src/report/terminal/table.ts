@@ -1,4 +1,4 @@
-import { bar, fit, type Paint } from "./text.ts";
+import { bar, fit, type Paint, wrap } from "./text.ts";
 
 export interface Screen {
   columns: number;
@@ -15,11 +15,17 @@ export interface TableRow {
 
 const LABEL_COLUMNS = 21;
 // Fixed, so that the figures of all tables line up.
-const CELL_COLUMNS: Record<string, number> = { Cost: 10, Estimated: 11, Input: 7 };
+const CELL_COLUMNS: Record<string, number> = { Cost: 10, Estimated: 11, Input: 7, Share: 7 };
 const MIN_LEFT_COLUMNS = 28;
 
-/** Columns are dropped from the right when the screen is narrow. */
-export function table(title: string, heads: string[], rows: TableRow[], screen: Screen): string[] {
+/** Columns are dropped from the right when the screen is narrow. A bar of `fullSize` fills its room. */
+export function table(
+  title: string,
+  heads: string[],
+  rows: TableRow[],
+  screen: Screen,
+  fullSize = 0,
+): string[] {
   const { columns, paint } = screen;
   const widths = heads.map((head) => CELL_COLUMNS[head] ?? head.length + 1);
   const leftColumns = (): number => widths.reduce((left, width) => left - width, columns);
@@ -27,7 +33,7 @@ export function table(title: string, heads: string[], rows: TableRow[], screen: 
   const left = leftColumns();
   const figures = (cells: string[]): string =>
     widths.map((width, index) => (cells[index] ?? "").padStart(width)).join("");
-  const largest = rows.reduce((most, { size = 0 }) => Math.max(most, size), 0);
+  const largest = rows.reduce((most, { size = 0 }) => Math.max(most, size), fullSize);
 
   const lines = rows.map(({ label, size, cells, style }) => {
     const styled = (text: string): string => (style ? paint(style, text) : text);
@@ -38,3 +44,6 @@ export function table(title: string, heads: string[], rows: TableRow[], screen: 
   });
   return ["", paint("bold", fit(title, left)) + paint("dim", figures(heads)), ...lines];
 }
+
+export const indented = (text: string, { columns }: Screen): string[] =>
+  wrap(text, columns - 2).map((line) => `  ${line}`);

@@ -32,10 +32,24 @@ export function fit(text: string, columns: number): string {
 }
 
 /** Breaks at spaces, and within a word only when it is longer than a line. */
-export const wrap = (text: string, columns: number): string[] =>
-  text
-    .match(new RegExp(`\\S.{0,${columns - 1}}(?=\\s|$)|\\S{${columns}}`, "g"))
-    ?.map((line) => line.trimEnd()) ?? [];
+export function wrap(text: string, columns: number): string[] {
+  const lines: string[] = [];
+  let rest = text.trim();
+  while (rest) {
+    let end = 0;
+    let width = 0;
+    for (const character of rest) {
+      width += widthOf(character);
+      if (width > columns && end > 0) break;
+      end += character.length;
+    }
+    const space = end < rest.length ? rest.lastIndexOf(" ", end) : -1;
+    if (space > 0) end = space;
+    lines.push(rest.slice(0, end).trimEnd());
+    rest = rest.slice(end).trimStart();
+  }
+  return lines;
+}
 
 /** Exactly `columns` wide, in eighths of a column. Anything above zero shows. */
 export function bar(share: number, columns: number): string {
@@ -44,4 +58,4 @@ export function bar(share: number, columns: number): string {
 }
 
 const widthOf = (character: string): number =>
-  /\p{M}/u.test(character) ? 0 : eastAsianWidth(character.codePointAt(0) ?? 0);
+  /[\p{Mn}\p{Me}]/u.test(character) ? 0 : eastAsianWidth(character.codePointAt(0) ?? 0);

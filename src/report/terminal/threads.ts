@@ -22,6 +22,7 @@ export function threadRows(threads: ThreadReport[], everyTurn: boolean): TableRo
         cells: spendCells(thread),
         style: "bold",
       },
+      ...(thread.title ? [{ label: ` ${thread.title}`, cells: [] }] : []),
       ...shown.toSorted((a, b) => a.number - b.number).flatMap(turnRows),
       ...more(turns.length - shown.length, " ", "more turn", hint),
     ];

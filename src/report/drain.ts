@@ -1,0 +1,91 @@
+import { effortRank } from "../domain/pairs.ts";
+import { type Bill, billFor, type PriceOverrides } from "../domain/prices.ts";
+import type { TokenUsage } from "../domain/usage.ts";
+import type { Span } from "../usage/spans.ts";
+import { rounded, withCached } from "./spend.ts";
+import type { ThreadGroup } from "./threads.ts";
+import type { TurnPart } from "./turns.ts";
+import type { Cause, CostlyTurn, UsageReport } from "./types.ts";
+
+/** The part of a span's bill that each cause took. */
+export type CauseBills = Record<Cause, Bill>;
+
+export interface RankedTurn extends Pick<CostlyTurn, "number" | "requests"> {
+  thread: ThreadGroup;
+  at: number;
+  bill: Bill;
+}
+
+export const NO_BILL: Bill = { usd: 0, credits: 0 };
+
+export const CAUSES: Cause[] = [
+  "largeContexts",
+  "cacheMisses",
+  "polls",
+  "children",
+  "effort",
+  "fast",
+];
+
+const COSTLIEST_TURNS = 5;
+
+export function causesOf(
+  { span, transcript }: TurnPart,
+  bill: Bill,
+  prices: PriceOverrides,
+): CauseBills {
+  const whole = (applies: unknown): Bill => (applies ? bill : NO_BILL);
+  const billOf = (usage: TokenUsage | undefined): Bill | undefined =>
+    usage && billFor(span.model, usage, span, prices);
+  const warm = billOf(span.resentTokens > 0 ? withCached(span, span.resentTokens) : undefined);
+  return {
+    largeContexts: whole(span.largeContext),
+    // Only what a miss added: the cache would have charged for those tokens too.
+    cacheMisses: warm
+      ? { usd: bill.usd - warm.usd, credits: bill.credits - warm.credits }
+      : NO_BILL,
+    polls: billOf(span.polls) ?? NO_BILL,
+    children: whole(transcript?.owner),
+    effort: whole(effortRank(span.effort) > effortRank("medium")),
+    fast: whole(isFast(span)),
+  };
+}
+
+const isFast = ({ tier }: Span): boolean => /^(priority|(ultra)?fast)$/.test(tier);
+
+/** Where the money went: by cause, and by turn. */
+export class Drain {
+  readonly costliest: RankedTurn[] = [];
+  private readonly causes = CAUSES.map(() => ({ ...NO_BILL }));
+  private readonly total = { ...NO_BILL };
+
+  /** A plan's quota goes by credits, which weigh Fast more than dollars do. */
+  constructor(private readonly unit: keyof Bill) {}
+
+  add(bill: Bill, causes: CauseBills): void {
+    addBill(this.total, bill);
+    for (const [index, sum] of this.causes.entries()) addBill(sum, causes[CAUSES[index] as Cause]);
+  }
+
+  addTurn(turn: RankedTurn): void {
+    const { costliest, unit } = this;
+    if (turn.bill[unit] <= (costliest[COSTLIEST_TURNS - 1]?.bill[unit] ?? 0)) return;
+    costliest.push(turn);
+    costliest.sort((a, b) => b.bill[unit] - a.bill[unit]).splice(COSTLIEST_TURNS);
+  }
+
+  figuresOf(bill: Bill): Pick<CostlyTurn, "costUsd" | "share"> {
+    const share = bill[this.unit] / (this.total[this.unit] || 1);
+    return { costUsd: rounded(bill.usd), share: rounded(share) };
+  }
+
+  result(): UsageReport["causes"] {
+    const rows = this.causes.map((sum, index) => [CAUSES[index], this.figuresOf(sum)]);
+    return Object.fromEntries(rows);
+  }
+}
+
+export function addBill(sum: Bill, { usd, credits }: Bill): void {
+  sum.usd += usd;
+  sum.credits += credits;
+}

@@ -1,0 +1,22 @@
+import type { Config } from "../../config/schema.ts";
+import { type Catalog, completePair, KNOWN_SLUGS } from "../../domain/catalog.ts";
+import { type Family, familyOf, type ModelChoice, type Pair } from "../../domain/pairs.ts";
+import { resolveModel } from "../../router/choice.ts";
+
+/** The pair on today's model of the same family, so that a newer model's price earns no credit. */
+export function todaysPair(choice: ModelChoice, config: Config, catalog: Catalog): Pair {
+  // A model that the catalog has dropped is from the time when the default was medium.
+  const effort = completePair(choice, catalog).effort || "medium";
+  const family = familyLike(choice.model);
+  if (!family) return { model: choice.model, effort };
+  const model = resolveModel(family, config, catalog);
+  return { model: model === family ? KNOWN_SLUGS[family] : model, effort };
+}
+
+/** Models from before the families count as the one that took their place. */
+export function familyLike(model: string): Family | undefined {
+  const [name] = /(?<=^|^openai[/.])(gpt-\d|o\d|codex-mini).*/.exec(model) ?? [];
+  if (!name) return undefined;
+  if (/-(nano|spark)\b/.test(name)) return "luna";
+  return familyOf(name) ?? (/-mini\b/.test(name) ? "terra" : "sol");
+}

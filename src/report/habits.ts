@@ -1,0 +1,102 @@
+import type { Config } from "../config/schema.ts";
+import { KNOWN_SLUGS } from "../domain/catalog.ts";
+import { effortRank } from "../domain/pairs.ts";
+import { type Bill, billFor } from "../domain/prices.ts";
+import { isAutomatic } from "../router/selection.ts";
+import type { DecidedTurn } from "../store/ledger.ts";
+import { clientOf, type ThreadClient } from "./client.ts";
+import { type CauseBills, NO_BILL } from "./drain.ts";
+import { familyLike } from "./estimate/today.ts";
+import { entryOf } from "./groups.ts";
+import type { ThreadGroup } from "./threads.ts";
+import type { TurnPart } from "./turns.ts";
+
+/** `unrouted` is all that ran where TokenX did not look after the context; the next two are parts of it. */
+export type HabitName = "fast" | "astra" | "topEffort" | "unrouted" | "largeContexts" | "polls";
+
+export interface Habit {
+  /** Of all the spend. */
+  share: number;
+  /** Of all the spend, what the same tokens would cost less without the habit, where prices tell. */
+  avoidable: number;
+}
+
+/** A habit that did not show within this time of the last request has been given up. */
+const STILL_MS = 86_400_000;
+const THREADS_ASKED = 20;
+
+/** What the user chose, and still chooses, that costs much. */
+export class Habits {
+  private readonly sums = new Map<
+    HabitName,
+    { spent: number; avoidable: number; lastAt: number }
+  >();
+  private readonly unrouted = new Map<ThreadGroup, { spent: number; lastAt: number }>();
+  private total = 0;
+  private lastAt = 0;
+
+  constructor(
+    private readonly config: Config,
+    private readonly unit: keyof Bill,
+  ) {}
+
+  add(
+    thread: ThreadGroup,
+    decision: DecidedTurn | undefined,
+    part: TurnPart,
+    bill: Bill,
+    causes: CauseBills,
+  ): void {
+    const { config, unit } = this;
+    const { span, transcript } = part;
+    const { at, model } = span;
+    this.total += bill[unit];
+    if (!transcript) return;
+    this.lastAt = Math.max(this.lastAt, at);
+    const note = (name: HabitName, spent: Bill, instead = spent): void => {
+      const sum = entryOf(this.sums, name, newHabit);
+      sum.spent += spent[unit];
+      sum.avoidable += spent[unit] - instead[unit];
+      sum.lastAt = Math.max(sum.lastAt, at);
+    };
+    if (causes.fast !== NO_BILL) {
+      note("fast", bill, billFor(model, span, { ...span, tier: "" }, config.prices));
+    }
+    const family = familyLike(model);
+    // Luna costs so little that neither its effort nor its context is worth a change.
+    if (!family || family === "luna" || transcript.owner) return;
+    if (!decision?.applied || !isAutomatic(decision)) {
+      if (family === "astra")
+        note("astra", bill, billFor(KNOWN_SLUGS.sol, span, span, config.prices));
+      if (effortRank(span.effort) >= effortRank("xhigh")) note("topEffort", bill);
+    }
+
+    if (config.context.enabled && decision?.applied) return;
+    note("unrouted", bill);
+    note("largeContexts", causes.largeContexts);
+    note("polls", causes.polls);
+    const sum = entryOf(this.unrouted, thread, newHabit);
+    sum.spent += bill[unit];
+    sum.lastAt = Math.max(sum.lastAt, at);
+  }
+
+  of(name: HabitName): Habit {
+    const sum = this.sums.get(name);
+    if (!sum || !this.total || this.lastAt - sum.lastAt > STILL_MS)
+      return { share: 0, avoidable: 0 };
+    return { share: sum.spent / this.total, avoidable: sum.avoidable / this.total };
+  }
+
+  /** Where most of the latest work without TokenX was done. */
+  mainClient(): ThreadClient {
+    const spent = new Map<ThreadClient, number>();
+    const latest = [...this.unrouted].sort(([, a], [, b]) => b.lastAt - a.lastAt);
+    for (const [{ transcripts }, sum] of latest.slice(0, THREADS_ASKED)) {
+      const client = clientOf(transcripts[0]?.file.path);
+      spent.set(client, (spent.get(client) ?? 0) + sum.spent);
+    }
+    return [...spent].sort(([, a], [, b]) => b - a)[0]?.[0] ?? "terminal";
+  }
+}
+
+const newHabit = () => ({ spent: 0, avoidable: 0, lastAt: 0 });

@@ -3,14 +3,12 @@ import {
   AS_RUN,
   costOf,
   LEVERS,
+  MIN_OWNER_REQUESTS,
   type RealThread,
   readThreads,
   THREADS_FILE,
   TOKENX,
 } from "./savings/threads.ts";
-
-/** An owner with fewer requests says too little. */
-const MIN_OWNER_REQUESTS = 50;
 
 export default async function savings(): Promise<void> {
   const halves = readThreads();

@@ -13,6 +13,9 @@ import { DATA_FOLDER } from "../real-prompts.ts";
 
 export const THREADS_FILE = `${DATA_FOLDER}/threads.jsonl`;
 
+/** An owner with fewer requests says too little. */
+export const MIN_OWNER_REQUESTS = 50;
+
 export interface RoutedTurn {
   route: string;
   /** The thread's earlier turns, newest first. */

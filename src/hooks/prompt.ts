@@ -20,7 +20,7 @@ import { syncMeter } from "../turn/meter.ts";
 import { composeNotice, UNROUTED } from "../turn/notice.ts";
 import { steerTurn } from "../turn/steer.ts";
 import { workersNote } from "../workers/note.ts";
-import { pairAdvice, pinAdvice } from "./advice.ts";
+import { hasUseForRoute, pairAdvice, pinAdvice } from "./advice.ts";
 import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
 import { onChildPrompt } from "./subagent.ts";
@@ -79,11 +79,13 @@ async function answerPrompt(event: HookEvent, signal?: AbortSignal): Promise<Hoo
 
 async function routePrompt(turn: PromptTurn): Promise<HookResult> {
   const facts = await factsOf(turn);
-  const outcome = await decidePrompt(turn, turn.prompt, facts, turn.signal);
+  const outcome = await decidePrompt(turn, turn.prompt, facts, turn.signal, (draft, isAsked) =>
+    hasUseForRoute(turn, draft, isAsked, facts),
+  );
   // An interrupted turn must not replace the allowance of the one that followed it.
   if (turn.signal?.aborted) commitCall(turn, turn, outcome);
   else commit(turn, turn, outcome, false);
-  const headline = await pairAdvice(turn.sessionId, outcome.decision, facts);
+  const headline = await pairAdvice(turn, outcome.decision, facts);
   const notice = composeNotice(headline, outcome.decision, outcome.remarks);
   return { context: advertise(outcome.plan), notice };
 }

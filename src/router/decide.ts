@@ -15,6 +15,8 @@ export interface Draft {
   decision: Decision;
   remarks: string[];
   needsClassifier: boolean;
+  /** False where only the route is in doubt. */
+  needsPlan: boolean;
 }
 
 export interface ClassifierReply {
@@ -95,7 +97,8 @@ function draftFor(task: Task, facts: Facts): Draft {
   const needsPlan = !ban && facts.guarded && wantsPlan(task) && !holdsBackAgents(task, facts);
   const unsure = selection.method === "scorer" && task.unsure;
   const forbidden = ban === "pinned" || ban === "sensitive";
-  return { task, decision, remarks, needsClassifier: !forbidden && (needsPlan || unsure) };
+  const needsClassifier = !forbidden && (needsPlan || unsure);
+  return { task, decision, remarks, needsClassifier, needsPlan };
 }
 
 function reroute(draft: Draft, route: Route, facts: Facts): Draft {

@@ -1,5 +1,6 @@
 import { expireChildMarks, forgetChildMarks } from "./child-marks.ts";
 import type { Store } from "./store.ts";
+import { FOR_USER } from "./told.ts";
 
 const DISPATCH = ["decisions", "assignments"];
 const HISTORY = ["turns", "calls", "denials", "advisor_events"];
@@ -24,9 +25,10 @@ export function forgetSession(
 ): number {
   if (event === "end" || event === "cleanup") forgetChildMarks(sessionId);
   const session = store.key(sessionId);
+  const spared = event === "compaction" ? `AND topic NOT LIKE '${FOR_USER}%'` : "";
   return store.transaction(() =>
     REMOVED_AT[event]
-      .map((table) => store.run(`DELETE FROM ${table} WHERE session = ?`, session))
+      .map((table) => store.run(`DELETE FROM ${table} WHERE session = ? ${spared}`, session))
       .reduce((sum, changes) => sum + changes),
   );
 }

@@ -1,6 +1,9 @@
 import type { Store } from "./store.ts";
 
-/** True only the first time in a thread, and once more after each compaction. */
+/** Begins a topic that the user is told of. Unlike the model, they lose nothing in a compaction. */
+export const FOR_USER = "user:";
+
+/** True only the first time in a thread and, for the model, once more after each compaction. */
 export const tellOnce = (store: Store, sessionId: string, topic: string): boolean =>
   store.run(
     "INSERT OR IGNORE INTO told VALUES (?, ?, ?)",

@@ -25,7 +25,7 @@ test("a hook advises a pair once, claims no switch, and adds nothing to the mode
   const first = await thread.turn(RACE);
   const second = await thread.turn("continue");
   expect(first.notices).toEqual([
-    expect.stringMatching(/gpt-6\.2-sol\/xhigh \(deep: concurrency\)\. Switch with/),
+    expect.stringMatching(/gpt-6\.2-sol\/xhigh \(deep: concurrency\)\. Switch with.*only advise/),
   ]);
   expect(second.notices).toEqual([]);
   expect(await explain(world, thread.id)).toContain("deep on gpt-6.2-sol/xhigh, by followup");

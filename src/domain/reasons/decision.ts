@@ -39,6 +39,8 @@ export const DECISION_REASONS = {
   classifier_changed: "The classifier chose the route.",
   classifier_overruled: "The classifier's route was set aside.",
   classifier_off: "The classifier is off.",
+  classifier_unneeded:
+    "The classifier was not asked, since TokenX could not act on its answer here.",
   classifier_paused: "The classifier is paused after a failure.",
   classifier_timeout: "The classifier was too late.",
   classifier_failed: "The classifier call failed.",

@@ -10,6 +10,7 @@ if exist "%tx_script%" ("%tx_node%" "%tx_script%" %tx_command%) else (
   where /q $PATH:tokenx || goto gone
   call tokenx %tx_command%
 )
+if not "%tx_role%"=="mcp" for %%v in (1 true) do if "%TOKENX_OFF%"=="%%v" exit 0
 if %errorlevel%==126 goto gone
 if %errorlevel%==9009 goto gone
 if %errorlevel%==0 exit 0

@@ -26,7 +26,8 @@ export async function runRoute(words: string[], options: RouteOptions): Promise<
     }
     return decidePrompt(context, prompt, facts);
   };
-  if (!context.config.enabled) console.error("tokenx: TokenX is switched off (enabled is false).");
+  if (!context.config.enabled)
+    console.error("tokenx: TokenX is switched off, by TOKENX_OFF or the setting `enabled`.");
   if (options.batch) {
     if (words.length > 0) throw new TokenXError("invalid_input", "--batch reads stdin only.");
     return routeBatch(route);

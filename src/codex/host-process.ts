@@ -12,6 +12,8 @@ export interface HostProcess {
   variableNames(): string[] | undefined;
   /** NaN where the system does not tell. */
   startedAt(): number;
+  /** Whether another Codex started it, and still runs. */
+  isStartedByCodex(): boolean;
 }
 
 interface ProcessEntry {
@@ -32,15 +34,30 @@ export function hostProcess(): HostProcess | undefined {
   return found;
 }
 
+const exact = process.platform === "linux";
+
+const entryOf = (pid: number): ProcessEntry => (exact ? fromProc(pid) : fromListing(pid));
+
+const isCodex = (program: string): boolean =>
+  /^codex/i.test(win32.basename(program)) || program === process.env.TOKENX_CODEX;
+
+function hasCodexParent(pid: number): boolean {
+  try {
+    return isCodex(entryOf(entryOf(pid).parent).program);
+  } catch {
+    return false;
+  }
+}
+
 function findHost(): HostProcess | undefined {
-  const exact = process.platform === "linux";
   try {
     for (let pid = process.ppid, step = 0; pid > 0 && step < MAX_GENERATIONS; step++) {
-      const { parent, program, args, startedAt } = exact ? fromProc(pid) : fromListing(pid);
-      if (/^codex/i.test(win32.basename(program)) || program === process.env.TOKENX_CODEX) {
+      const { parent, program, args, startedAt } = entryOf(pid);
+      if (isCodex(program)) {
         const binary = isAbsolute(program) && existsSync(program) ? program : undefined;
         const variableNames = (): string[] | undefined => (exact ? variablesOf(pid) : undefined);
-        return { binary, args: args(), exact, variableNames, startedAt };
+        const isStartedByCodex = (): boolean => hasCodexParent(pid);
+        return { binary, args: args(), exact, variableNames, startedAt, isStartedByCodex };
       }
       pid = parent;
     }

@@ -30,7 +30,7 @@ export const isOwnHook = ({ server, command }: HookHandler): boolean =>
   server === SERVER_NAME ||
   /[\\/](bin[\\/]tokenx\.js|tokenx[\\/]start\.(sh|cmd))["']? (hook|guard)$/.test(command ?? "");
 
-const PASSED_VARIABLES = ["TOKENX_LAUNCH", "DEEPSEEK_API_KEY", ...CODEX_VARIABLES];
+const PASSED_VARIABLES = ["TOKENX_LAUNCH", "TOKENX_OFF", "DEEPSEEK_API_KEY", ...CODEX_VARIABLES];
 
 interface ServerSettings extends Record<string, unknown> {
   env: { CODEX_HOME: string };

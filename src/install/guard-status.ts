@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { noteAccountAtStart } from "../codex/account-at-start.ts";
 import { codexSettings } from "../codex/config.ts";
 import { renewExpiredLogin } from "../codex/login-renewal.ts";
+import { isOffForRun } from "../codex/off-switch.ts";
 import { TokenXError } from "../domain/errors.ts";
 import type { Context } from "../turn/context.ts";
 import { readTrustRecord, type TrustRecord, trustStamp } from "./trust-record.ts";
@@ -45,6 +46,7 @@ export async function mendBeforeLaunch(): Promise<void> {
  */
 export async function requirePromptHook(): Promise<void> {
   noteAccountAtStart();
+  if (isOffForRun()) return;
   const record = await Promise.race([checkTrust(), sleep(MAX_WAIT_MS, undefined, { ref: false })]);
   if (!record || holdsHere(record) || record.state === "off" || !record.isMute) return;
   const fix =

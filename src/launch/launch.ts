@@ -1,4 +1,5 @@
 import { type CommandLine, findFlag, readCommandLine } from "../codex/command-line.ts";
+import { isOffForRun } from "../codex/off-switch.ts";
 import { loadConfig } from "../config/load.ts";
 import { errorMessage } from "../domain/errors.ts";
 import { mendBeforeLaunch } from "../install/guard-status.ts";
@@ -11,6 +12,7 @@ import {
   unsupportedInExec,
   unsupportedInUi,
 } from "./support.ts";
+import { withoutDaemon } from "./switched-off.ts";
 
 type Launcher = "codex" | "exec" | "app-server";
 
@@ -26,6 +28,7 @@ export async function launch(launcher: Launcher, rest: string[]): Promise<void> 
 
 async function run(args: string[]): Promise<Ending> {
   const line = readCommandLine(args);
+  if (isOffForRun()) return runPlain(withoutDaemon(line));
   if (findFlag(line, "help", "version") || !isEnabled()) return runPlain(args);
   const unless = (flag: string | undefined, routed: (line: CommandLine) => Promise<Ending>) =>
     flag ? fallBack(args, cannotHonour(flag)) : mendBeforeLaunch().then(() => routed(line));

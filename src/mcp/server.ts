@@ -2,6 +2,7 @@ import { METHOD_NOT_FOUND, ProtocolError, Server } from "@modelcontextprotocol/s
 import { version } from "../../package.json";
 import { loadCatalog } from "../codex/catalog.ts";
 import { SANDBOX_CAPABILITY } from "../codex/mcp-meta.ts";
+import { isOffForRun } from "../codex/off-switch.ts";
 import { errorCode } from "../domain/errors.ts";
 import { requirePromptHook } from "../install/guard-status.ts";
 import { log } from "../system/log.ts";
@@ -47,5 +48,5 @@ export async function runServer(): Promise<void> {
     process.once(signal, () => void server.close());
   }
   await server.connect(stdioTransport());
-  loadCatalog().catch(survive);
+  if (!isOffForRun()) loadCatalog().catch(survive);
 }

@@ -6,9 +6,9 @@ import type {
 import * as z from "zod/mini";
 import { formatReply, parseHookEvent } from "../codex/hook-wire.ts";
 import { adoptHostBinary, type CallMeta, callerOf, projectOf } from "../codex/mcp-meta.ts";
+import { configForRun } from "../codex/off-switch.ts";
 import type { CodexRun } from "../codex/run.ts";
 import { type FooterState, STATUS_LINE_STATE } from "../codex/status-line.ts";
-import { loadConfig } from "../config/load.ts";
 import { type Config, defaultConfig } from "../config/schema.ts";
 import { errorCode, errorMessage, TokenXError } from "../domain/errors.ts";
 import { onResidentEvent } from "../hooks/resident.ts";
@@ -107,7 +107,7 @@ function describe({ name, description, input, readOnly }: Tool): ListedTool {
 // Codex lists tools once a thread, and a config that is broken now may be mended before it ends.
 function configOrDefault(): Config {
   try {
-    return loadConfig();
+    return configForRun();
   } catch {
     return defaultConfig();
   }

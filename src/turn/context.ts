@@ -1,6 +1,6 @@
 import { catalogFor } from "../codex/catalog.ts";
+import { configForRun } from "../codex/off-switch.ts";
 import type { CodexRun } from "../codex/run.ts";
-import { loadConfig } from "../config/load.ts";
 import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
 import type { Pair } from "../domain/pairs.ts";
@@ -24,7 +24,7 @@ export interface RoutingContext extends Context {
 /** With `caches` false, as for a dry run, opening writes nothing to the store. */
 export async function openContext(run: CodexRun, caches = true): Promise<Context> {
   const store = openStore();
-  const project = await applyProject(loadConfig(), run, caches ? store : undefined);
+  const project = await applyProject(configForRun(), run, caches ? store : undefined);
   return { ...project, store, run, now: Date.now() };
 }
 

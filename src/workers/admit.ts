@@ -1,5 +1,6 @@
 import { delegationDenial, isExpired } from "../agents/allowance.ts";
 import { type Denial, denialCause } from "../agents/denials.ts";
+import { isOffForRun } from "../codex/off-switch.ts";
 import type { Config } from "../config/schema.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { holdsSecret } from "../prompt/secrets.ts";
@@ -13,7 +14,8 @@ import { holdsKey, KEY_VARIABLE, readKey } from "./key.ts";
 /** Throws unless the user has allowed workers and given them a key, which it returns. */
 export function requireWorkers(config: Config): string {
   if (!config.enabled) {
-    throw new TokenXError("tool_off", "TokenX is off. Run `tokenx config set enabled true`.");
+    const fix = isOffForRun() ? "Unset TOKENX_OFF" : "Run `tokenx config set enabled true`";
+    throw new TokenXError("tool_off", `TokenX is off. ${fix}.`);
   }
   if (!config.workers.enabled) {
     throw new TokenXError(

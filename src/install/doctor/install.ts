@@ -61,6 +61,9 @@ async function serverCheck(server: AppServer, mayStart: boolean): Promise<Check>
     (name) => !settings.env_vars?.includes(name),
   );
   if (unseen) return warn("server", `It cannot see your provider's ${unseen}.`, INSTALL);
+  if (!settings.env_vars?.includes("TOKENX_OFF")) {
+    return warn("server", "It cannot see TOKENX_OFF, and so would stay on.", INSTALL);
+  }
   if (!mayStart) return ok("server", "registered, but not tried");
   const { data } = await server.request<{ data: { name: string; tools: object }[] }>(
     "mcpServerStatus/list",

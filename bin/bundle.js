@@ -23,6 +23,16 @@ function load(file) {
   return modules.get(path);
 }
 
+/** Throws unless the launchers and every file that they may come to need are whole. */
+function loadAll(file = "launch.cjs") {
+  if (Object.keys(load(file)).length === 0) throw new Error(`${file} is empty.`);
+  if (file.endsWith(".json")) return;
+  const source = fs.readFileSync(join(DIST, file), "utf8");
+  for (const [, other] of source.matchAll(/require\("\.\/([\w.-]+\.(?:cjs|json))"\)/g)) {
+    if (!modules.has(join(DIST, other))) loadAll(other);
+  }
+}
+
 /** Compiling costs a hook more than running does, so it is done ahead, for this very Node. */
 function renewBytecode() {
   for (const file of fs.readdirSync(DIST).filter((name) => name.endsWith(".cjs"))) {
@@ -60,4 +70,4 @@ function compile(path, cachedData, filename = path) {
   return new Script(source, { filename, cachedData });
 }
 
-module.exports = { load, renewBytecode };
+module.exports = { load, loadAll, renewBytecode };

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // CommonJS, and a bundle for each entry that Codex waits on: both save start-up time.
-const { load, renewBytecode } = require("./bundle.js");
+const { load, loadAll, renewBytecode } = require("./bundle.js");
 
 const [command, ...rest] = process.argv.slice(2);
 const asksForHelp = rest.length === 1 && (rest[0] === "--help" || rest[0] === "-h");
@@ -12,6 +12,11 @@ const launches =
 if (process.argv.includes("--tokenx-probe") || (launches && process.env.TOKENX_PROBE)) {
   // Another TokenX is looking for Codex, and must not take a wrapper around this one for it.
   console.log("tokenx");
+} else if (command === "--tokenx-check") {
+  // The stand-in runs plain Codex unless this gets to its end.
+  loadAll();
+  openSqlite();
+  console.log(__filename);
 } else if (command === "hook" && isOnUnfitNode()) {
   process.exitCode = 126;
 } else if (launches) {
@@ -30,9 +35,13 @@ function isOnUnfitNode() {
   const { TOKENX_NODE_ABI: installedFor = process.versions.modules } = process.env;
   if (installedFor === process.versions.modules) return false;
   try {
-    require("better-sqlite3")(":memory:").close();
+    openSqlite();
     return false;
   } catch {
     return true;
   }
+}
+
+function openSqlite() {
+  require("better-sqlite3")(":memory:").close();
 }

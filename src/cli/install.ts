@@ -11,11 +11,14 @@ export function addInstall(program: Command): void {
       "--context-limit",
       "also write context.limitTokens to config.toml, for plain Codex and the desktop app",
     )
-    .addHelpText("after", examples("tokenx install"))
-    .action(async (flags: { contextLimit?: boolean }) => (await setup()).install(flags));
+    .option("--editor", "also make VS Code and its forks start Codex through TokenX")
+    .addHelpText("after", examples("tokenx install", "tokenx install --editor"))
+    .action(async (flags: { contextLimit?: boolean; editor?: boolean }) =>
+      (await setup()).install(flags),
+    );
   program
     .command("uninstall")
-    .description("remove TokenX from Codex's files")
+    .description("remove TokenX from Codex's files and your editors' settings")
     .option("--purge", "also delete TokenX's config and ledger")
     .addHelpText("after", examples("tokenx uninstall"))
     .action(async ({ purge }: { purge?: boolean }) => (await setup()).uninstall(purge === true));

@@ -3,8 +3,11 @@ import { basename, delimiter, dirname, join, resolve } from "node:path";
 import which from "which";
 import { TokenXError } from "../domain/errors.ts";
 import { codexHome, packagePath, statePath } from "../system/paths.ts";
+import { newestShippedCodex } from "./editors.ts";
 
 interface Codex {
+  /** Where it was found, before any link is followed. */
+  path: string;
   /** The native binary, or a wrapper that hides it. */
   binary: string;
   npmScript?: string;
@@ -12,7 +15,7 @@ interface Codex {
   version?: string;
 }
 
-/** The Codex that runs this process, else `TOKENX_CODEX`, else on PATH, else a checkout's own. */
+/** The Codex that runs this process, else `TOKENX_CODEX`, else on PATH, else a spare one. */
 export const codexBinary = (): string => findCodex().binary;
 
 /** The command that the user's own `codex` runs. npm's script tells Codex how to update itself. */
@@ -33,7 +36,7 @@ export const answersFolder = (): string => statePath("cache");
 let known: { environment: string; codex: Codex } | undefined;
 
 /** A hook asks several times. An upgrade may remove the binary under a resident server. */
-function findCodex(): Codex {
+export function findCodex(): Codex {
   const environment = [process.env.PATH, process.env.TOKENX_CODEX, codexHome()].join("\0");
   if (known?.environment !== environment || !existsSync(known.codex.binary)) {
     known = { environment, codex: searchCodex() };
@@ -42,31 +45,50 @@ function findCodex(): Codex {
 }
 
 function searchCodex(): Codex {
-  const folders = (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((entry) => (entry ? resolve(entry) : []));
+  const folders = listIn("PATH");
   // Codex puts a folder of links to itself first on the PATH of all that it starts.
   const links = folders.find(isLinksFolder);
   const running = links && join(links, "apply_patch");
-  if (running && existsSync(running)) return { binary: realpathSync(running) };
+  if (running && existsSync(running)) {
+    const binary = realpathSync(running);
+    return { path: binary, binary };
+  }
 
   const named = process.env.TOKENX_CODEX;
-  const chosen = named && firstCodex(whereIs(named));
+  const candidates = named ? whereIs(named) : [];
+  const chosen = firstCodex(candidates);
   if (chosen) return chosen;
+  const namesTokenX = candidates.some((path) => leadToTokenX.has(resolve(path)));
   // Under a Codex, the variable names its binary, which an upgrade may have removed.
-  if (named && !links) {
+  if (named && !links && !namesTokenX) {
     const message = `TOKENX_CODEX is ${named}, which does not run Codex. Correct it, or unset it.`;
     throw new TokenXError("codex_missing", message);
   }
   // `which` also looks in the current folder, on Windows or for an empty entry. That is a project's.
   const onPath = whereIs("codex").filter((path) => folders.includes(resolve(dirname(path))));
-  const found = firstCodex([...onPath, ...whereIs(packagePath("node_modules", ".bin", "codex"))]);
+  const found = firstCodex(onPath) ?? firstCodex(spareCodexes()) ?? firstCodex(otherCodexes());
   if (found) return found;
   throw new TokenXError(
     "codex_missing",
     "Codex is not on PATH. Install it (npm install -g @openai/codex), or set TOKENX_CODEX to its binary.",
   );
 }
+
+/** For a bare PATH, the stand-in says where Codex was at install, and where else it may be. */
+const spareCodexes = (): string[] =>
+  [
+    ...listIn("TOKENX_SPARE_CODEX"),
+    ...listIn("TOKENX_SPARE_PATH").map((folder) => join(folder, "codex")),
+  ].flatMap(whereIs);
+
+/** A user may have only the Codex that an editor ships, and a checkout has one for its tests. */
+const otherCodexes = (): string[] =>
+  [newestShippedCodex() ?? [], packagePath("node_modules", ".bin", "codex")]
+    .flat()
+    .flatMap(whereIs);
+
+const listIn = (variable: string): string[] =>
+  (process.env[variable] ?? "").split(delimiter).flatMap((entry) => (entry ? resolve(entry) : []));
 
 const isLinksFolder = (folder: string): boolean =>
   basename(folder).startsWith("codex-arg0") &&
@@ -90,11 +112,11 @@ const NATIVE_BYTES = 20_000_000;
 function identify(path: string): Codex | undefined {
   const real = realpathSync(path);
   const name = basename(real).toLowerCase();
-  if (name.startsWith("codex") && statSync(real).size > NATIVE_BYTES) return { binary: real };
+  if (name.startsWith("codex") && statSync(real).size > NATIVE_BYTES) return { path, binary: real };
   const npmScript =
     name === "codex.cmd" ? join(dirname(real), "node_modules/@openai/codex/bin/codex.js") : real;
   const binary = basename(npmScript) === "codex.js" && binaryBehind(npmScript);
-  if (binary) return { binary, npmScript };
+  if (binary) return { path, binary, npmScript };
   // A version manager's shim goes by the name that it is called by, so its link is not followed.
   if (!wrappers.has(path)) wrappers.set(path, probe(path));
   return wrappers.get(path);
@@ -106,10 +128,11 @@ const ENTERED = process.env.PATH?.includes("codex-arg0")
   : (process.env.TOKENX_WRAPPERS?.split(delimiter) ?? []);
 
 const wrappers = new Map<string, Codex | undefined>();
+const leadToTokenX = new Set(ENTERED);
 
 /**
- * Only running a wrapper shows where it leads. `bin/tokenx.js` answers this call with "tokenx", and
- * knows it by an argument or a variable, since a wrapper may drop either.
+ * Only running a wrapper shows where it leads. TokenX and its stand-in answer with "tokenx", and
+ * know the call by an argument or a variable, since a wrapper may drop either.
  */
 function probe(binary: string): Codex | undefined {
   if (ENTERED.includes(binary)) return undefined;
@@ -120,9 +143,10 @@ function probe(binary: string): Codex | undefined {
     encoding: "utf8",
     timeout: 60_000,
   });
-  if (error || /^tokenx$/m.test(stdout)) return undefined;
+  if (error) return undefined;
+  if (/^tokenx$/m.test(stdout)) return void leadToTokenX.add(binary);
   process.env.TOKENX_WRAPPERS = [...ENTERED, binary].join(delimiter);
-  return { binary, version: stdout.match(/^codex\S*( \S+)/m)?.[1] ?? "" };
+  return { path: binary, binary, version: stdout.match(/^codex\S*( \S+)/m)?.[1] ?? "" };
 }
 
 const TARGETS: Record<string, string> = {

@@ -30,13 +30,17 @@ import {
   writeUserSettings,
 } from "./settings.ts";
 import { linkSkills, requireFreeSkillNames, unlinkSkills } from "./skills.ts";
+import { removeStandIn, standInPath, writeStandIn } from "./stand-in.ts";
 import { startScript, startScriptPath } from "./start-script.ts";
 import { hookProblems, listOwnHooks, trustMoves } from "./trust.ts";
 
 /** Changes to Codex's files are made by one process at a time, and whole or not at all. */
 export const changeCodexFiles = <T>(work: () => Promise<T>): Promise<T> =>
   withLock(statePath("install"), () =>
-    withRollback([...codexFiles(), receiptPath(), limitReceiptPath(), startScriptPath()], work),
+    withRollback(
+      [...codexFiles(), receiptPath(), limitReceiptPath(), startScriptPath(), standInPath()],
+      work,
+    ),
   );
 
 /** Registers the hooks, the server and the skills, and trusts exactly those hooks. */
@@ -48,6 +52,7 @@ export async function register(server: AppServer): Promise<number> {
     recordWhatWasThere(text, userLayerOf(codex));
   }
   replaceFile(startScriptPath(), startScript());
+  writeStandIn();
   await writeUserSettings(server, serverEdits(codex));
   const wanted = ownHooks(!isOlder(codexVersion(), "0.177.0"));
   if (!hasExactly(text, wanted)) {
@@ -82,6 +87,7 @@ export async function unregister(server: AppServer): Promise<void> {
     if (isEmpty && wasThere && !wasThere.includes(basename(path))) rmSync(linkTarget(path));
   }
   for (const path of [receiptPath(), startScriptPath()]) rmSync(path, { force: true });
+  removeStandIn();
 }
 
 const codexFiles = (): string[] => [hooksPath(), userSettingsPath()];

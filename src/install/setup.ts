@@ -25,11 +25,20 @@ import { withRecoveredStore } from "../store/recovered.ts";
 import { makePrivateDirectory, replaceFile } from "../system/files.ts";
 import { codexHome, packagePath, statePath } from "../system/paths.ts";
 import { writeContextLimit } from "./context-limit.ts";
+import {
+  namesStandIn,
+  requireEditors,
+  setEditors,
+  settingsFiles,
+  unsetEditors,
+} from "./editors/files.ts";
 import { rememberTrust } from "./mend.ts";
 import { describeOwnPair, withOwnPair } from "./own-pair.ts";
 import { changeCodexFiles, register, unregister } from "./register.ts";
+import { isWindows } from "./start-script.ts";
 
-export async function install({ contextLimit = false } = {}): Promise<void> {
+export async function install({ contextLimit = false, editor = false } = {}): Promise<void> {
+  if (editor) requireEditors();
   const { limitTokens } = loadConfig().context;
   makePrivateDirectory(codexHome());
   await renewDoubtfulLogin();
@@ -37,13 +46,14 @@ export async function install({ contextLimit = false } = {}): Promise<void> {
   const { catalog } = await refreshCatalog();
   withRecoveredStore(requireIntact);
   replaceFile(statePath(SCHEMA_FILE), readFileSync(packagePath("dist", SCHEMA_FILE)));
-  const { hooks, own, limit } = await withAppServer(async (server) => {
+  const { hooks, own, limit, editors } = await withAppServer(async (server) => {
     const settings = digestConfig(await askCodexConfig(server.request, codexHome()), codexHome());
     const own = completePair(configuredPair(settings, catalog), catalog);
     await editConfigFile((file) => withDefaultSlugs(withOwnPair(file, own, catalog), catalog));
     const done = await changeCodexFiles(async () => ({
       hooks: await register(server),
       limit: contextLimit && (await writeContextLimit(server, limitTokens)),
+      editors: editor ? await setEditors() : [],
     }));
     await rememberTrust(server);
     return { ...done, own };
@@ -55,10 +65,13 @@ export async function install({ contextLimit = false } = {}): Promise<void> {
     console.log(`  ${route.padEnd(9)} ${formatPair(routePair(loadConfig(), route))}`);
   }
   const ownPair = describeOwnPair(own, routePair(loadConfig(), "standard"), catalog);
-  for (const line of [ownPair, limit]) if (line) console.log(line);
-  nameStandIns(catalog);
+  for (const line of [ownPair, limit, ...editors]) if (line) console.log(line);
+  nameSubstitutes(catalog);
   offerNewerModels(catalog);
   console.log("Start Codex with `tokenx codex`, so that each turn runs on its route.");
+  if (!editor && !isWindows() && !settingsFiles().some(({ path }) => namesStandIn(path))) {
+    console.log("For the same in VS Code and its forks, run `tokenx install --editor`.");
+  }
 }
 
 export async function update(): Promise<void> {
@@ -77,8 +90,8 @@ export async function uninstall(purge: boolean): Promise<void> {
   const hadState = existsSync(statePath());
   if (existsSync(codexHome())) {
     await renewDoubtfulLogin();
-    await withAppServer((server) => changeCodexFiles(() => unregister(server)));
-  }
+    await withAppServer((server) => changeCodexFiles(() => unsetEditors(() => unregister(server))));
+  } else await unsetEditors(async () => {});
   if (purge || !hadState) rmSync(statePath(), { recursive: true, force: true });
   console.log("TokenX is removed from Codex.");
   if (existsSync(statePath())) {
@@ -86,12 +99,12 @@ export async function uninstall(purge: boolean): Promise<void> {
   }
 }
 
-function nameStandIns(catalog: Catalog): void {
-  const standIns = configuredPairs(loadConfig()).filter(([, { model }]) =>
+function nameSubstitutes(catalog: Catalog): void {
+  const substitutes = configuredPairs(loadConfig()).filter(([, { model }]) =>
     findModel(catalog, model),
   );
   for (const family of FAMILIES.filter((family) => !newestOfFamily(catalog, family))) {
-    const uses = standIns
+    const uses = substitutes
       .filter(([key]) => defaultFamily(key) === family)
       .map(([key, { model }]) => `${key} is ${model}`);
     if (uses.length > 0) console.log(`Codex offers you no ${family} model, so ${uses.join(", ")}.`);

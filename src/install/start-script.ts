@@ -22,14 +22,19 @@ export function startLine(): string {
 
 /** The script for this Node and this package. */
 export function startScript(): string {
-  // A version manager's folder on PATH outlives the Node that it leads to.
-  const programs = ["node", "tokenx"].flatMap((name) => which.sync(name, { nothrow: true }) ?? []);
-  const folders = [...new Set([...programs, process.execPath].map(dirname))].join(delimiter);
-  const lines = [...whatToRun(), ...assignments({ folders, gone: GONE, failed: FAILED })];
+  const lines = [...scriptVariables(), ...assignments({ failed: FAILED })];
   const script = [...lines, readFileSync(packagePath("bin", scriptName()), "utf8")].join("\n");
   if (!isWindows()) return script;
   const codePage = /[^\s!-~]/.test(script) ? "chcp 65001 >nul <nul\n" : "";
   return `@echo off\n${codePage}${script}`.replace(/\r?\n/g, "\r\n");
+}
+
+/** What a script needs to find TokenX with a bare PATH, and to say that it did not. */
+export function scriptVariables(): string[] {
+  // A version manager's folder on PATH outlives the Node that it leads to.
+  const programs = ["node", "tokenx"].flatMap((name) => which.sync(name, { nothrow: true }) ?? []);
+  const folders = [...new Set([...programs, process.execPath].map(dirname))].join(delimiter);
+  return [...whatToRun(), ...assignments({ folders, gone: GONE })];
 }
 
 export const startScriptRunsThis = (): boolean =>
@@ -47,13 +52,15 @@ const whatToRun = (): string[] =>
     script: packagePath("bin", "tokenx.js"),
   });
 
-const assignments = (variables: Record<string, string>): string[] =>
+export const assignments = (variables: Record<string, string>): string[] =>
   Object.entries(variables).map(([name, value]) =>
     isWindows()
       ? `set "tx_${name}=${value.replaceAll("%", "%%")}"`
-      : `tx_${name}='${value.replaceAll("'", "'\\''")}'`,
+      : `tx_${name}=${quoteForSh(value)}`,
   );
 
-const isWindows = (): boolean => process.platform === "win32";
+export const quoteForSh = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+export const isWindows = (): boolean => process.platform === "win32";
 
 const scriptName = (): string => (isWindows() ? "start.cmd" : "start.sh");

@@ -23,7 +23,7 @@ export function removeJson(text: string, path: JSONPath): string {
   return text.slice(0, (node.parent?.offset ?? 0) + 1) + text.slice(endOf(node));
 }
 
-const endOf = ({ offset, length }: Node): number => offset + length;
+export const endOf = ({ offset, length }: Node): number => offset + length;
 
 function nodeAt(text: string, path: JSONPath): Node {
   const tree = parseTree(text);

@@ -3,6 +3,7 @@ import { codexBinary } from "../../codex/binary.ts";
 import { fetchCatalog } from "../../codex/catalog.ts";
 import { codexSettings } from "../../codex/config.ts";
 import { renewDoubtfulLogin } from "../../codex/login-renewal.ts";
+import { isOffForRun } from "../../codex/off-switch.ts";
 import { codexVersion, isOlder, TESTED_RANGE } from "../../codex/version.ts";
 import { configPath, loadConfig } from "../../config/load.ts";
 import { configuredPairs } from "../../config/models.ts";
@@ -14,6 +15,7 @@ import { readPauses } from "../../store/pauses.ts";
 import { openContext } from "../../turn/context.ts";
 import { advisorChecks } from "./advisor.ts";
 import { type Check, fail, ok, pairCheck, warn } from "./check.ts";
+import { editorChecks } from "./editors.ts";
 import { installChecks } from "./install.ts";
 import { liveChecks } from "./live.ts";
 import { workersChecks } from "./workers.ts";
@@ -29,7 +31,8 @@ export async function runDoctor(live: boolean): Promise<Check[]> {
   await renewDoubtfulLogin();
   const mendCodex = "Correct what Codex reports, then run `tokenx install`.";
   const installed = await attempt("hooks", mendCodex, () => withAppServer(installChecks));
-  const checks = [...codex, ...config, ...store, ...installed];
+  const editors = await attempt("editor", AS_SAID, editorChecks);
+  const checks = [...codex, ...config, ...store, ...installed, ...editors];
   if (failed(config)) return checks;
   checks.push(...(await attempt("models", mendCodex, modelChecks)));
   if (failed(store)) return checks;
@@ -100,6 +103,7 @@ const configChecks = (): Check[] => [
   loadConfig().enabled
     ? ok("config", configPath())
     : warn("config", "TokenX is switched off", "Run `tokenx config set enabled true`."),
+  ...(isOffForRun() ? [warn("config", "TOKENX_OFF switches TokenX off", "Unset it.")] : []),
 ];
 
 const configFix = (code: string): string =>

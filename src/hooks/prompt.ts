@@ -9,6 +9,7 @@ import { asksForAgents } from "../router/delegation.ts";
 import type { Facts } from "../router/facts.ts";
 import { readAllowance } from "../store/allowances.ts";
 import { markStopped } from "../store/handovers.ts";
+import { CLIENTS_OWN_TURN, wasTold } from "../store/told.ts";
 import type { TurnRef } from "../store/turns.ts";
 import { advertise } from "../turn/advertise.ts";
 import { commit, commitCall } from "../turn/commit.ts";
@@ -92,13 +93,15 @@ async function routePrompt(turn: PromptTurn): Promise<HookResult> {
 
 async function factsOf(turn: PromptTurn): Promise<Facts> {
   const { sessionId, model, transcript, catalog } = turn;
+  // A client's call for a title quotes the user's prompt, which has had its plan.
+  const isClientsOwn = !transcript && wasTold(turn.store, sessionId, CLIENTS_OWN_TURN);
   return gatherFacts(turn, {
     sessionId,
     kind: "prompt",
     current: completePair({ model, effort: readEffort(transcript) }, catalog),
     guarded: await isGuarded(turn),
     // A prompt that advisor mode will stop is still read, since it may set a pin that lifts the mode.
-    mayClassify: !advisorStop(turn),
+    mayClassify: !isClientsOwn && !advisorStop(turn),
   });
 }
 

@@ -3,6 +3,7 @@ import { readThreadMeta } from "../codex/transcript/meta.ts";
 import { inheritPin } from "../store/choices.ts";
 import { readHandover } from "../store/handovers.ts";
 import { expireOldRows, forgetSession } from "../store/lifetimes.ts";
+import { CLIENTS_OWN_TURN, wasTold } from "../store/told.ts";
 import { type Context, forModel } from "../turn/context.ts";
 
 export async function onSessionStart(context: Context, event: HookEvent): Promise<HookResult> {
@@ -31,6 +32,7 @@ function resetThread({ store }: Context, event: HookEvent): void {
   if (source === "compact") forgetSession(store, sessionId, "compaction");
   // This event comes after a launcher has decided the thread's first turn.
   if ([sessionId, process.env.TOKENX_LAUNCH].some((id) => id && readHandover(store, id))) return;
+  if (!event.transcript_path && wasTold(store, sessionId, CLIENTS_OWN_TURN)) return;
   if (source === "startup" || source === "clear") forgetSession(store, sessionId, "start");
   if (parentId) inheritPin(store, parentId, sessionId);
 }

@@ -11,3 +11,9 @@ export const tellOnce = (store: Store, sessionId: string, topic: string): boolea
     topic,
     Date.now(),
   ) > 0;
+
+/** The relay notes this for the prompt hook, which cannot tell such a turn from the user's. */
+export const CLIENTS_OWN_TURN = "client's own turn";
+
+export const wasTold = (store: Store, sessionId: string, topic: string): boolean =>
+  !!store.get("SELECT 1 FROM told WHERE session = ? AND topic = ?", store.key(sessionId), topic);

@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { Codex } from "@openai/codex-sdk";
 import { expect, test } from "vitest";
 import { packagePath } from "../../src/system/paths.ts";
-import { classifierPlans, TWO_AGENTS } from "../support/agents.ts";
+import { classifierPlans } from "../support/agents.ts";
 import {
   createQuietWorld,
   LUNA,
@@ -19,6 +19,11 @@ import { say } from "../support/model-server.ts";
 import { barePath, standInOf } from "../support/stand-in.ts";
 import { until } from "../support/terminal.ts";
 import { createWorld } from "../support/world.ts";
+
+const JOBS = `Do these:
+1. Add pagination to the orders endpoint with tests
+2. Rewrite the CSV exporter to stream rows
+3. Implement the password reset email flow`;
 
 // Clients that other people wrote, each pointed at the stand-in as its documentation says.
 
@@ -139,7 +144,7 @@ withAdapter(
     const world = await createWorld();
     world.script.isolated = classifierPlans(["repo_reader", "repo_reader"]);
     const adapter = await openAdapter(world);
-    await adapter.prompt(await adapter.start(), TWO_AGENTS);
+    await adapter.prompt(await adapter.start(), JOBS);
     const title = await until(() =>
       world
         .requests()

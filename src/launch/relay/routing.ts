@@ -7,6 +7,8 @@ import { configuredPair, setForKind } from "../../codex/configured.ts";
 import { resolveRun } from "../../codex/run.ts";
 import { completePair, findModel } from "../../domain/catalog.ts";
 import type { Pair } from "../../domain/pairs.ts";
+import { openStore } from "../../store/store.ts";
+import { CLIENTS_OWN_TURN, tellOnce } from "../../store/told.ts";
 import { forModel, openContext } from "../../turn/context.ts";
 import { handOver } from "../../turn/handover.ts";
 import { routeTurn, unroutedNotice } from "../route-turn.ts";
@@ -60,7 +62,10 @@ async function route(
   settings: CodexSettings,
   signal: AbortSignal,
 ): Promise<Routing | undefined> {
-  if (prompt === undefined) return undefined;
+  if (prompt === undefined) {
+    if (thread.ephemeral) tellOnce(openStore(), thread.id, CLIENTS_OWN_TURN);
+    return undefined;
+  }
   const { id, pair, usual, history } = thread;
   const set = setForKind(settings, kind);
   const context = await forModel(await openContext(thread.run), pair.model);

@@ -33,7 +33,9 @@ export function adviceFor(facts: AdviceFacts): Advice[] {
     .map(({ stake, ...advice }) => advice);
 }
 
-function dropFast({ habits }: AdviceFacts): Candidate {
+function dropFast({ habits, own }: AdviceFacts): Candidate {
+  // The command would switch it on again.
+  if (own.isFastOff) return undefined;
   const { share, avoidable } = habits.of("fast");
   const text = `Fast took ${percent(share)}. The same work at the standard speed costs ${percent(avoidable / share)} less. In Codex, switch it off with:`;
   return { id: "fast", text, command: "/fast", stake: avoidable };
@@ -61,11 +63,8 @@ function startTokenX(facts: AdviceFacts): Candidate {
   const polls = hasRelay(client) ? habits.of("polls").share : 0;
   const step = facts.config.context.enabled ? setUpStep(client, facts) : SWITCH_CONTEXT_ON;
   if (!step || (!hasRelay(client) && facts.own.setsCompactLimit)) return undefined;
-  const found = [
-    large >= 0.01 && `TokenX compacts large contexts, which took ${percent(large)} without it.`,
-    polls >= 0.01 && `It waits for slow commands without polling, which took ${percent(polls)}.`,
-  ].filter(Boolean);
-  const text = `${found.join(" ").replace(/^It/, "TokenX")} See the whole effect with --what-if. ${step.text}`;
+  const both = polls >= 0.01 ? ` and polling ${percent(polls)}` : "";
+  const text = `Large contexts took ${percent(large)}${both} where TokenX did not look after them. --what-if estimates what it would save in all. ${step.text}`;
   const stake = large * SAVED_OF.largeContexts + polls * SAVED_OF.polls;
   return { id: "tokenx", ...step, text, stake };
 }
@@ -87,7 +86,7 @@ function lowerDeepEffort({ routes, deepEffortUsd, actualUsd, levers }: WhatIf): 
   const stake = Math.min(deepEffortUsd, -levers.effort.estimatedSavingUsd) / actualUsd;
   return {
     id: "deepEffort",
-    text: `Hard tasks would get more effort than you gave them, for about ${dollars(deepEffortUsd)}. In published tests that solves more of them. To keep them at ${standard.effort}:`,
+    text: `Hard tasks would get more effort than you gave them, for about ${dollars(deepEffortUsd)}. In published tests that solves more of them. To run them at ${standard.effort}:`,
     command: `tokenx config set routes.deep.reasoningEffort ${standard.effort}`,
     stake,
   };
@@ -96,7 +95,7 @@ function lowerDeepEffort({ routes, deepEffortUsd, actualUsd, levers }: WhatIf): 
 type Step = Pick<Advice, "text" | "command">;
 
 const SWITCH_CONTEXT_ON: Step = {
-  text: "You have switched that off. Switch it on with:",
+  text: "You have switched this part of TokenX off. Switch it on with:",
   command: "tokenx config set context.enabled true",
 };
 
@@ -107,6 +106,8 @@ function setUpStep(client: ThreadClient, { config, own }: AdviceFacts): Step | u
       command: "tokenx config set enabled true",
     };
   }
+  // Windows has no stand-in for Codex.
+  if (process.platform === "win32" && ["sdk", "other", "vscode"].includes(client)) return undefined;
   const install = own.hasTokenX ? "" : "tokenx install && ";
   switch (client) {
     case "terminal":
@@ -116,7 +117,13 @@ function setUpStep(client: ThreadClient, { config, own }: AdviceFacts): Step | u
         text: "Run your scripts through TokenX:",
         command: `${install}tokenx exec "PROMPT"`,
       };
-    case "editor":
+    case "sdk":
+    case "other":
+      return {
+        text: "Have your editor or script start TokenX's stand-in for Codex (docs/editors.md). This writes it:",
+        command: "tokenx install",
+      };
+    case "vscode":
       return {
         text: "Run your editor's Codex through TokenX:",
         command: "tokenx install --editor",

@@ -1,15 +1,21 @@
 import { readThreadMeta } from "../codex/transcript/meta.ts";
 
 /** The kind of program that began a thread, which decides how much TokenX can do for it. */
-export type ThreadClient = "terminal" | "exec" | "editor" | "desktop";
+export type ThreadClient = "terminal" | "exec" | "sdk" | "vscode" | "desktop" | "other";
 
 export function clientOf(path: string | undefined): ThreadClient {
-  const name = String(readThreadMeta(path)?.originator);
-  if (/desktop/i.test(name)) return "desktop";
-  if (/^codex_(exec|sdk)/.test(name)) return "exec";
-  return /vscode|cursor|windsurf/i.test(name) ? "editor" : "terminal";
+  const name = String(readThreadMeta(path)?.originator ?? "codex_cli");
+  return ORIGINATORS.find(([pattern]) => pattern.test(name))?.[1] ?? "other";
 }
 
 /** Only the relay compacts between turns, waits for a command and steps a turn up. */
 export const hasRelay = (client: ThreadClient): boolean =>
-  client === "terminal" || client === "editor";
+  !["exec", "sdk", "desktop"].includes(client);
+
+const ORIGINATORS: [RegExp, ThreadClient][] = [
+  [/^codex[-_](tui|cli)/, "terminal"],
+  [/^codex_exec/, "exec"],
+  [/^codex_sdk/, "sdk"],
+  [/^codex_vscode/, "vscode"],
+  [/^codex[ _]desktop/i, "desktop"],
+];

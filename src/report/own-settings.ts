@@ -8,6 +8,8 @@ export interface OwnSettings {
   /** A part that is absent is the catalog's default. */
   pair: Partial<ModelChoice>;
   setsCompactLimit: boolean;
+  /** `/fast` writes this when it switches Fast off. */
+  isFastOff: boolean;
   hasTokenX: boolean;
   isReadable: boolean;
 }
@@ -21,6 +23,7 @@ export function readOwnSettings(): OwnSettings {
   return {
     pair: { model: toCode(values?.model), effort: toCode(values?.model_reasoning_effort) },
     setsCompactLimit: values?.[LIMIT_KEY] !== undefined,
+    isFastOff: values?.service_tier === "default",
     hasTokenX: values?.mcp_servers?.tokenx !== undefined,
     isReadable: values !== undefined,
   };

@@ -80,6 +80,7 @@ export interface WhatIf extends Replayed, SavingRange {
   /** The settings that the replay ran with. */
   routes: Record<Route, Pair>;
   contextEnabled: boolean;
+  advisorMode: boolean;
   /** Prompts on which the router was unsure; a live turn would ask the classifier. */
   unsurePrompts: number;
   /** Prompts that TokenX would not have routed. */

@@ -61,6 +61,7 @@ test.each([
   ["codex-tui", "", {}, ["tokenx install && tokenx codex"]],
   ["codex-tui", INSTALLED, {}, ["tokenx codex"]],
   ["codex_vscode", INSTALLED, {}, ["tokenx install --editor"]],
+  ["zed", INSTALLED, {}, ["tokenx install"]],
   ["codex_exec", INSTALLED, {}, ['tokenx exec "PROMPT"']],
   ["Codex Desktop", "", {}, ["tokenx install --context-limit"]],
   ["Codex Desktop", "model_auto_compact_token_limit = 200000", {}, []],
@@ -107,6 +108,9 @@ test("a habit that was given up is not advised against", () => {
     .record([90_000]);
   thread.save();
   expect(commands()).toEqual(["/fast"]);
+  saveFile("config.toml", 'service_tier = "default"');
+  expect(commands()).toEqual([]);
+  saveFile("config.toml", "");
   thread.at("2027-01-05T12:00Z").tier("default").turn("b").record([1000]).save();
   expect(commands()).toEqual([]);
 });

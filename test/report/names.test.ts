@@ -22,7 +22,7 @@ test("a title stays text in both views, and within the screen", () => {
   const report = buildReport();
   const [screen, page] = [renderTerminal(report), renderHtml(report)];
   expect(screen).toContain('[2J31m<img src=x> "b" c 商❤');
-  expect(page).toContain("<bdi>[2J31m&#60;img src=x&#62; &#34;b&#34; c 商❤");
+  expect(page).toContain(">[2J31m&#60;img src=x&#62; &#34;b&#34; c 商❤");
   for (const view of [screen, page]) expect(view).not.toMatch(/[^\P{C}\n]|\ufe0f/u);
   expect(page).not.toContain("<img");
   const widths = screen.split("\n").map((line) => line.replaceAll("商", "xx").length);

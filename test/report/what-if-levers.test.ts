@@ -152,6 +152,25 @@ test("ordinary work on the user's own standard pair does not change", () => {
   expect(whatIf).toMatchObject({ prompts: 1, lowUsd: 0, highUsd: 0 });
 });
 
+test.each([[["deep"]], [["standard", "deep"]]])(
+  "an older release on the routes %j earns no credit",
+  (names) => {
+    const old = { ...catalog.find(({ slug }) => slug === SOL), slug: "gpt-5.6-sol" };
+    const routes = Object.fromEntries(names.map((name) => [name, { model: old.slug }]));
+    oneTurn(old.slug, "medium").save();
+    const both = [...catalog, old];
+    expect(
+      middles(buildReport({ catalog: both, router: localRouter(parseConfig({ routes }), both) }))
+        .model,
+    ).toBe(0);
+  },
+);
+
+test("advisor mode says what its figure leaves out", () => {
+  oneTurn(SOL, "medium").save();
+  expect(text(replay({ mode: "advisor" }))).toContain("Sol's advice costs is not counted");
+});
+
 test("a routine prompt is priced on Luna, and its children as they ran", () => {
   oneTurn(SOL, "medium", TYPO).save();
   child(id(2), id(1)).turn("c", "gpt-5.6-sol", "low", "a").prompt(RACE).record([50_000]).save();
@@ -207,6 +226,13 @@ test("turns that TokenX already ran are on neither side", () => {
   });
   ran("d", true);
   expect(text(replay())).toContain("no turn here that TokenX would change. Left out: 4 prompts");
+});
+
+test("a compaction after a turn that TokenX ran is left out with it", () => {
+  recordDecision({ sessionId: id(1), turnId: "a" }, { pair: { model: SOL, effort: "medium" } });
+  oneTurn(SOL, "medium").turn("compaction", SOL, "medium").record([150_000]).save();
+  const { whatIf, advice } = replay();
+  expect([whatIf.actualUsd, advice, buildReport().advice]).toEqual([0, [], []]);
 });
 
 test("only the part of a turn that falls in the period counts", () => {

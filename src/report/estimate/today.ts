@@ -1,7 +1,7 @@
 import type { Config } from "../../config/schema.ts";
-import { type Catalog, completePair, KNOWN_SLUGS } from "../../domain/catalog.ts";
+import { type Catalog, completePair, KNOWN_SLUGS, newestOfFamily } from "../../domain/catalog.ts";
 import { type Family, familyOf, type ModelChoice, type Pair } from "../../domain/pairs.ts";
-import { resolveModel } from "../../router/choice.ts";
+import { isRouteModel, resolveModel } from "../../router/choice.ts";
 
 /** The pair on today's model of the same family, so that a newer model's price earns no credit. */
 export function todaysPair(choice: ModelChoice, config: Config, catalog: Catalog): Pair {
@@ -9,7 +9,9 @@ export function todaysPair(choice: ModelChoice, config: Config, catalog: Catalog
   const effort = completePair(choice, catalog).effort || "medium";
   const family = familyLike(choice.model);
   if (!family) return { model: choice.model, effort };
-  const model = resolveModel(family, config, catalog);
+  // The release that the routes use, so that staying on an older one is no loss either.
+  const routed = catalog.filter(({ slug }) => isRouteModel({ model: slug, effort }, config));
+  const model = newestOfFamily(routed, family)?.slug ?? resolveModel(family, config, catalog);
   return { model: model === family ? KNOWN_SLUGS[family] : model, effort };
 }
 

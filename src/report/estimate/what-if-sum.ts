@@ -99,6 +99,7 @@ export class WhatIfSum {
       deepEffortUsd: rounded(this.deepEffortUsd),
       routes: Object.fromEntries(pairs),
       contextEnabled: this.config.context.enabled,
+      advisorMode: this.config.mode === "advisor",
       ...this.prompts,
       byRoute: Array.from(this.routes, ([route, sum]) => ({ route, ...tidy(sum) })).sort(
         (a, b) => routeRank(a.route) - routeRank(b.route),

@@ -101,7 +101,7 @@ function inWords(range: SavingRange, base: number, whose: string, scope: string)
 }
 
 /** A model's price is no saving like the others: it comes with another model's work. */
-function modelNotes({ modelSavingUsdByFamily, actualUsd }: WhatIf): string[] {
+function modelNotes({ modelSavingUsdByFamily, actualUsd, advisorMode }: WhatIf): string[] {
   const { astra = 0, terra = 0, luna = 0 } = modelSavingUsdByFamily;
   const least = actualUsd / 100;
   const movedUp = (usd: number, name: string): string | false =>
@@ -110,6 +110,8 @@ function modelNotes({ modelSavingUsdByFamily, actualUsd }: WhatIf): string[] {
   return [
     astra > least &&
       `Leaving Astra saves ${dollars(astra)} of the model line. That is a less capable model's price, which /model gives you without TokenX.`,
+    advisorMode &&
+      "Advisor mode keeps every turn on Luna, a far less capable model, and what Sol's advice costs is not counted.",
     movedUp(terra, "Terra"),
     movedUp(luna, "Luna"),
   ].filter((note) => note !== false);
@@ -122,7 +124,7 @@ function leftOutNotes({ routedPrompts, skippedPrompts, desktopPrompts }: WhatIf)
     others > 0 &&
       `Left alone: ${count(others, "prompt")}, on a model that TokenX does not know or too long to route.`,
     desktopPrompts > 0 &&
-      `Only compacted: ${count(desktopPrompts, "prompt")} from the desktop app, which TokenX cannot route.`,
+      `Only compacted: ${count(desktopPrompts, "prompt")} from the desktop app, which TokenX does not route.`,
   ].filter((note) => note !== false);
 }
 

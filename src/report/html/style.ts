@@ -39,6 +39,7 @@ summary { cursor: pointer; padding: 6px 0 } details + details { border-top: 1px 
 .legend i { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px }
 .spread { display: flex; justify-content: space-between; gap: 12px } .spread > :last-child { flex: none }
 .name { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+th .name { display: block; padding-right: 8px; text-align: left } summary .name { white-space: normal; overflow-wrap: anywhere }
 .turn { padding: 3px 0 } .turn + .turn { border-top: 1px solid var(--line) }
 .windows { --min: 260px; gap: 8px 28px }
 .meter { height: 10px; margin-top: 4px; border-radius: 3px; background: var(--line); overflow: hidden }

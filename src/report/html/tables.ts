@@ -45,17 +45,16 @@ ${detailed.map((thread) => {
 }
 
 function threadLabel(thread: ThreadReport): Markup {
-  const name = html`<bdi>${threadName(thread)}</bdi>`;
-  return thread.title
-    ? html`<bdi>${thread.title}</bdi> <span class="soft small">${name}</span>`
-    : name;
+  const name = html`<bdi class="name">${threadName(thread)}</bdi>`;
+  if (!thread.title) return name;
+  return html`<bdi class="name" title="${thread.title}">${thread.title}</bdi> <span class="soft small">${name}</span>`;
 }
 
 function turnRows(turn: TurnReport): Markup {
   const note = turnNote(turn);
   const agents = turn.agents.map(
     (agent) =>
-      html`<tr class="child"><td>${agent.role} · ${formatPair(agent)}${agent.role !== "root" && agent.threadId !== null && ` · ${shortId(agent.threadId)}`}</td>${figures(spendCells(agent))}</tr>`,
+      html`<tr class="child"><td>${agent.role} · ${formatPair(agent)}${agent.role !== "root" && agent.threadId !== null && ` · ${shortId(agent.threadId)}`}</td>${turn.agents.length > 1 && figures(spendCells(agent))}</tr>`,
   );
   return html`<tr><th scope="row">${turn.number}. ${minuteOf(Date.parse(turn.startedAt))} ${turn.route ?? ""} <span class="small ${turn.wouldRun ? "soft" : "warn"}">${note}</span></th>${figures(spendCells(turn))}</tr>${agents}\n`;
 }

@@ -8,7 +8,7 @@ import { type Config, parseConfig } from "./schema.ts";
 export const PROJECT_FILE = "tokenx.json";
 
 /** None of these can say where a key or code is sent, or give an agent more rights. */
-const PROJECT_KEYS = ["routes", "routing", "context"];
+const PROJECT_KEYS = ["routes", "routing", "context", "limits"];
 
 /** A project's `.codex/tokenx.json`, if it has one, over the config. The caller checks its trust. */
 export function withProjectFile(config: Config, path: string): Config {
@@ -24,7 +24,12 @@ export function withProjectFile(config: Config, path: string): Config {
       const allowed = PROJECT_KEYS.join(", ");
       throw new Error(`${path} sets ${others.join(", ")}, but a project may set only ${allowed}.`);
     }
-    return parseConfig(mergeTables(config, layer), path);
+    const merged = parseConfig(mergeTables(config, layer), path);
+    const lower = (key: keyof Config["limits"]): number | null => {
+      const [own, set] = [config.limits[key], merged.limits[key]];
+      return own && set ? Math.min(own, set) : (own ?? set);
+    };
+    return { ...merged, limits: { turnUsd: lower("turnUsd"), threadUsd: lower("threadUsd") } };
   } catch (error) {
     throw new TokenXError("project_config_invalid", `${errorMessage(error)} Correct or remove it.`);
   }

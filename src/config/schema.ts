@@ -26,6 +26,7 @@ const route = (model: string, effort: Effort) =>
 const role = () => section({ route: oneOf(ROUTES, "deep") });
 const rules = () => section({ phrases: texts(), paths: texts() });
 const dollars = () => z.number().check(z.gte(0));
+const spendLimit = () => setting(() => z.nullable(z.number().check(z.gt(0))), null);
 
 const SETTINGS = section({
   $schema: setting(() => z.optional(z.string()), undefined),
@@ -55,7 +56,8 @@ const SETTINGS = section({
     // Past 272,000 tokens a request costs double.
     limitTokens: whole(30_000, 270_000, 120_000),
   }),
-  quota: section({ pacing: flag(true) }),
+  quota: section({ pacing: flag(true), autoResume: flag(false) }),
+  limits: section({ turnUsd: spendLimit(), threadUsd: spendLimit() }),
   statusLine: flag(true),
   dispatch: section({
     unplanned: oneOf(["asked", "deny", "route"], "asked"),

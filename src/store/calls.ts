@@ -20,13 +20,18 @@ export function recordCall(store: Store, turn: TurnRef, { kind, pair, usage }: C
   );
 }
 
-export function* callsBetween(store: Store, from: number, to: number): Generator<CallRecord> {
+export const callsBetween = (store: Store, from: number, to: number): Generator<CallRecord> =>
+  callsWhere(store, "at >= ? AND at < ?", [from, to]);
+
+export const callsOfThread = (store: Store, sessionId: string): Generator<CallRecord> =>
+  callsWhere(store, "session = ?", [store.key(sessionId)]);
+
+function* callsWhere(store: Store, where: string, values: unknown[]): Generator<CallRecord> {
   const rows = store.all<Omit<CallRecord, "pair" | "usage"> & Pair & TokenUsage>(
     `SELECT session, turn AS turnId, at, kind, model, effort, input AS inputTokens,
         cached AS cachedInputTokens, cache_write AS cacheWriteTokens, output AS outputTokens
-        FROM calls WHERE at >= ? AND at < ? ORDER BY at`,
-    from,
-    to,
+        FROM calls WHERE ${where} ORDER BY at`,
+    values,
   );
   for (const { session, turnId, at, kind, model, effort, ...usage } of rows) {
     yield { session, turnId, at, kind, pair: { model, effort }, usage };

@@ -3,7 +3,7 @@ import type { Store } from "./store.ts";
 import { FOR_USER } from "./told.ts";
 
 const DISPATCH = ["decisions", "assignments"];
-const HISTORY = ["turns", "calls", "denials", "advisor_events"];
+const HISTORY = ["turns", "calls", "denials", "advisor_events", "budgets"];
 
 /** The tables that each event empties for one session. */
 const REMOVED_AT = {

@@ -8,6 +8,7 @@ import { type Header, readHeader } from "./header.ts";
 import { saltedKeyer } from "./keys.ts";
 import { createCountReader } from "./origins.ts";
 import { Scan } from "./scan.ts";
+import type { Span } from "./spans.ts";
 
 /** What a thread and its children have spent. TokenX's own calls are in the store, not here. */
 export interface ThreadCost {
@@ -22,12 +23,9 @@ export async function readThreadCost(
   thread: { sessionId: string; turnId?: string },
   prices: PriceOverrides,
 ): Promise<ThreadCost> {
-  const scans = await readFamily(thread.sessionId);
-  const usages = scans.map((scan) => scan.usage());
   const turn = thread.turnId && key(thread.turnId);
   const cost = { usd: 0, turnUsd: 0, unpricedTokens: 0 };
-  const family = groupByRoot(usages, ({ spans }) => spans).get(key(thread.sessionId));
-  for (const { spans } of family ?? []) {
+  for (const spans of await readFamilySpans(thread.sessionId)) {
     for (const span of spans) {
       const bill = billFor(span.model, span, span, prices);
       if (!bill) cost.unpricedTokens += span.inputTokens + span.outputTokens;
@@ -36,6 +34,13 @@ export async function readThreadCost(
     }
   }
   return cost;
+}
+
+/** The requests in each transcript of a thread and its children. */
+export async function readFamilySpans(sessionId: string): Promise<Span[][]> {
+  const usages = (await readFamily(sessionId)).map((scan) => scan.usage());
+  const family = groupByRoot(usages, ({ spans }) => spans).get(key(sessionId));
+  return family?.map(({ spans }) => spans) ?? [];
 }
 
 interface FollowedFile extends Pick<Header, "threadId" | "ownerId"> {

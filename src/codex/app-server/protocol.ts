@@ -11,6 +11,8 @@ export interface ClientRequests {
   "thread/resume": OpenParams & ThreadParams & { excludeTurns?: boolean };
   "thread/compact/start": ThreadParams;
   "thread/shellCommand": ThreadParams & { command: string };
+  "thread/inject_items": ThreadParams & { items: unknown[] };
+  "thread/backgroundTerminals/clean": ThreadParams;
   "thread/fork": OpenParams & ThreadParams;
   "thread/settings/update": ThreadParams & Settings;
   "thread/goal/set": GoalParams;
@@ -23,7 +25,7 @@ export interface ClientRequests {
   "thread/queue/reorder": ThreadParams & { queuedSubmissionIds: string[] };
   "thread/queue/start": ThreadParams & { queuedSubmissionId?: string | null };
   "turn/start": TurnParams;
-  "turn/steer": ThreadParams & { expectedTurnId: string };
+  "turn/steer": ThreadParams & { expectedTurnId: string; input: UserInput[] };
   "turn/interrupt": ThreadParams & { turnId: string };
   "turn/settings/update": ThreadParams & { turnId: string; effort?: string | null };
   "thread/increment_elicitation": ThreadParams;
@@ -49,6 +51,7 @@ export interface ServerNotifications {
         cacheWriteInputTokens?: number;
         totalTokens: number;
       };
+      total: { totalTokens: number };
     };
   };
   "turn/started": { turn: WireTurn };
@@ -137,6 +140,8 @@ export interface WireItem {
   type: string;
   id: string;
   status?: string | null;
+  /** Of a message. Not every model tells its final answer from commentary. */
+  phase?: string | null;
   command?: string;
   cwd?: string;
   source?: string;

@@ -1,0 +1,39 @@
+import type { Budget } from "../domain/budget.ts";
+import type { Store } from "./store.ts";
+
+export const readBudget = (store: Store, sessionId: string): Budget | undefined =>
+  store.get<Budget>(
+    `SELECT at, turn AS turnId, launcher, turn_base AS turnBase, thread_base AS threadBase
+      FROM budgets WHERE session = ?`,
+    store.key(sessionId),
+  );
+
+export function saveBudget(store: Store, sessionId: string, budget: Budget): void {
+  const { at, turnId, launcher, turnBase, threadBase } = budget;
+  store.run(
+    `INSERT INTO budgets (session, at, turn, launcher, turn_base, thread_base)
+      VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET at = excluded.at, turn = excluded.turn,
+      launcher = excluded.launcher, turn_base = excluded.turn_base, thread_base = excluded.thread_base`,
+    [store.key(sessionId), at, turnId, launcher, turnBase, threadBase],
+  );
+}
+
+/** Leaves the thread to the hooks, should another Codex open it while this launcher lives. */
+export function releaseBudget(store: Store, sessionId: string): void {
+  store.run("UPDATE budgets SET launcher = 0 WHERE session = ?", store.key(sessionId));
+}
+
+/** For an ephemeral thread, whose requests are in no transcript. */
+export function addUnrecorded(store: Store, sessionId: string, usd: number): void {
+  store.run(
+    `INSERT INTO budgets (session, at, unrecorded) VALUES (?, ?, ?)
+      ON CONFLICT DO UPDATE SET unrecorded = unrecorded + excluded.unrecorded`,
+    [store.key(sessionId), Date.now(), usd],
+  );
+}
+
+export const unrecordedUsd = (store: Store, sessionId: string): number =>
+  store.get<{ usd: number }>(
+    "SELECT unrecorded AS usd FROM budgets WHERE session = ?",
+    store.key(sessionId),
+  )?.usd ?? 0;

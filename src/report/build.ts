@@ -101,7 +101,8 @@ export function buildReport(options: ReportOptions = {}): UsageReport {
       }
       drain.addTurn(ranked);
     }
-    saving.addThread(turns, isInPeriod);
+    if (rows.decisions.length + rows.calls.length > 0 || options.baseline)
+      saving.addThread(turns, isInPeriod);
     routing.addDenials(rows);
     if (sum.requests > 0)
       listed.push({ row: { threadId: thread.id, ...sum.toSpend() }, thread, rows });

@@ -18,14 +18,7 @@ export interface RankedTurn extends Pick<CostlyTurn, "number" | "requests"> {
 
 export const NO_BILL: Bill = { usd: 0, credits: 0 };
 
-export const CAUSES: Cause[] = [
-  "largeContexts",
-  "cacheMisses",
-  "polls",
-  "children",
-  "effort",
-  "fast",
-];
+const CAUSES: Cause[] = ["largeContexts", "cacheMisses", "polls", "children", "effort", "fast"];
 
 const COSTLIEST_TURNS = 5;
 
@@ -51,12 +44,14 @@ export function causesOf(
   };
 }
 
-const isFast = ({ tier }: Span): boolean => /^(priority|(ultra)?fast)$/.test(tier);
+const isFast = ({ tier }: Span): boolean => ["priority", "fast", "ultrafast"].includes(tier);
 
 /** Where the money went: by cause, and by turn. */
 export class Drain {
   readonly costliest: RankedTurn[] = [];
-  private readonly causes = CAUSES.map(() => ({ ...NO_BILL }));
+  private readonly causes = Object.fromEntries(
+    CAUSES.map((cause) => [cause, { ...NO_BILL }]),
+  ) as CauseBills;
   private readonly total = { ...NO_BILL };
 
   /** A plan's quota goes by credits, which weigh Fast more than dollars do. */
@@ -64,7 +59,8 @@ export class Drain {
 
   add(bill: Bill, causes: CauseBills): void {
     addBill(this.total, bill);
-    for (const [index, sum] of this.causes.entries()) addBill(sum, causes[CAUSES[index] as Cause]);
+    for (const cause of CAUSES)
+      if (causes[cause] !== NO_BILL) addBill(this.causes[cause], causes[cause]);
   }
 
   addTurn(turn: RankedTurn): void {
@@ -80,7 +76,7 @@ export class Drain {
   }
 
   result(): UsageReport["causes"] {
-    const rows = this.causes.map((sum, index) => [CAUSES[index], this.figuresOf(sum)]);
+    const rows = CAUSES.map((cause) => [cause, this.figuresOf(this.causes[cause])]);
     return Object.fromEntries(rows);
   }
 }

@@ -53,28 +53,22 @@ export class Habits {
     this.total += bill[unit];
     if (!transcript) return;
     this.lastAt = Math.max(this.lastAt, at);
-    const note = (name: HabitName, spent: Bill, instead = spent): void => {
-      const sum = entryOf(this.sums, name, newHabit);
-      sum.spent += spent[unit];
-      sum.avoidable += spent[unit] - instead[unit];
-      sum.lastAt = Math.max(sum.lastAt, at);
-    };
     if (causes.fast !== NO_BILL) {
-      note("fast", bill, billFor(model, span, { ...span, tier: "" }, config.prices));
+      this.note("fast", at, bill, billFor(model, span, { ...span, tier: "" }, config.prices));
     }
     const family = familyLike(model);
     // Luna costs so little that neither its effort nor its context is worth a change.
     if (!family || family === "luna" || transcript.owner) return;
     if (!decision?.applied || !isAutomatic(decision)) {
       if (family === "astra")
-        note("astra", bill, billFor(KNOWN_SLUGS.sol, span, span, config.prices));
-      if (effortRank(span.effort) >= effortRank("xhigh")) note("topEffort", bill);
+        this.note("astra", at, bill, billFor(KNOWN_SLUGS.sol, span, span, config.prices));
+      if (effortRank(span.effort) >= effortRank("xhigh")) this.note("topEffort", at, bill);
     }
 
     if (config.context.enabled && decision?.applied) return;
-    note("unrouted", bill);
-    note("largeContexts", causes.largeContexts);
-    note("polls", causes.polls);
+    this.note("unrouted", at, bill);
+    this.note("largeContexts", at, causes.largeContexts);
+    this.note("polls", at, causes.polls);
     const sum = entryOf(this.unrouted, thread, newHabit);
     sum.spent += bill[unit];
     sum.lastAt = Math.max(sum.lastAt, at);
@@ -96,6 +90,14 @@ export class Habits {
       spent.set(client, (spent.get(client) ?? 0) + sum.spent);
     }
     return [...spent].sort(([, a], [, b]) => b - a)[0]?.[0] ?? "terminal";
+  }
+
+  private note(name: HabitName, at: number, spent: Bill, instead = spent): void {
+    if (spent === NO_BILL) return;
+    const sum = entryOf(this.sums, name, newHabit);
+    sum.spent += spent[this.unit];
+    sum.avoidable += spent[this.unit] - instead[this.unit];
+    sum.lastAt = Math.max(sum.lastAt, at);
   }
 }
 

@@ -17,6 +17,13 @@ export function todaysPair(choice: ModelChoice, config: Config, catalog: Catalog
 
 /** Models from before the families count as the one that took their place. */
 export function familyLike(model: string): Family | undefined {
+  if (!families.has(model)) families.set(model, findFamily(model));
+  return families.get(model);
+}
+
+const families = new Map<string, Family | undefined>();
+
+function findFamily(model: string): Family | undefined {
   const [name] = /(?<=^|^openai[/.])(gpt-\d|o\d|codex-mini).*/.exec(model) ?? [];
   if (!name) return undefined;
   if (/-(nano|spark)\b/.test(name)) return "luna";

@@ -58,4 +58,6 @@ export function bar(share: number, columns: number): string {
 }
 
 const widthOf = (character: string): number =>
-  /[\p{Mn}\p{Me}]/u.test(character) ? 0 : eastAsianWidth(character.codePointAt(0) ?? 0);
+  character >= "\u0300" && /[\p{Mn}\p{Me}]/u.test(character)
+    ? 0
+    : eastAsianWidth(character.codePointAt(0) ?? 0);

@@ -76,8 +76,10 @@ export class Habits {
 
   of(name: HabitName): Habit {
     const sum = this.sums.get(name);
-    if (!sum || !this.total || this.lastAt - sum.lastAt > STILL_MS)
-      return { share: 0, avoidable: 0 };
+    // These two come now and then; the habit behind them is running without TokenX.
+    const habit = name === "largeContexts" || name === "polls" ? "unrouted" : name;
+    const lastAt = this.sums.get(habit)?.lastAt ?? 0;
+    if (!sum || !this.total || this.lastAt - lastAt > STILL_MS) return { share: 0, avoidable: 0 };
     return { share: sum.spent / this.total, avoidable: sum.avoidable / this.total };
   }
 

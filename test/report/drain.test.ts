@@ -114,3 +114,11 @@ test("a habit that was given up is not advised against", () => {
   thread.at("2027-01-05T12:00Z").tier("default").turn("b").record([1000]).save();
   expect(commands()).toEqual([]);
 });
+
+test("large contexts of last week count only while the user still runs without TokenX", () => {
+  const thread = transcript(id(1), {}, "2027-01-02T12:00Z").turn("old").record([150_000]);
+  thread.at("2027-01-05T12:00Z").turn("a").record([1000]).save();
+  expect(commands()).toEqual(["tokenx install && tokenx codex"]);
+  ranByTokenX("low");
+  expect(commands()).toEqual([]);
+});

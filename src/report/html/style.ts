@@ -50,7 +50,7 @@ pre { margin: 6px 0 12px; padding: 8px 12px; border-radius: 6px; background: var
 .levers { min-width: 0; margin: 8px 0; table-layout: auto }
 .levers tr > :not(:first-child) { width: auto; padding-left: 12px }
 @media (max-width: 760px) { table { min-width: 0; font-size: 13px } th, td { width: 68px }
-  .track { display: none } .chart { gap: 1px } }
+  .Estimated { width: 76px } .track { display: none } .chart { gap: 1px } }
 @media (max-width: 560px) { section { padding: 12px } .figure { font-size: 21px } th, td { width: 60px }
   .Credits, .Cached, .Output { display: none } .chart { margin-left: 52px } }
 `);

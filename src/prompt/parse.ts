@@ -1,6 +1,7 @@
 import type { Skill } from "../domain/skill.ts";
 import type { Controls } from "./assessment.ts";
 import { readControls } from "./controls/read.ts";
+import { readResetControl } from "./controls/reset.ts";
 import { holdsSecret } from "./secrets.ts";
 import { skillMentions } from "./skills.ts";
 import { afterSuccess } from "./success.ts";
@@ -15,6 +16,8 @@ import { toWords } from "./text/words.ts";
 export interface ParsedPrompt {
   passages: Passages;
   controls: Controls;
+  /** It asks for the turn to go on after the usage limit's reset or, if false, not to. */
+  afterReset: boolean | undefined;
   /** Some of the words were a control. */
   controlled: boolean;
   /** It opens by saying that the work succeeded. Those words are not part of `task`. */
@@ -41,7 +44,7 @@ const PASTED_CHARS = 400;
 /** `skills` are those that the prompt mentions. They add to its task, and hold no controls. */
 export function parsePrompt(prompt: string, skills: Skill[] = []): ParsedPrompt {
   const passages = splitPassages(withoutEditorContext(prompt), introduces);
-  const words = toWords(passages.own);
+  const { afterReset, rest: words } = readResetControl(toWords(passages.own));
   const { controls, task: all } = readControls(words);
   const long = isDocument(passages.own, all);
   const lead = long ? readControls(toWords(leadOf(passages.own))).task : all;
@@ -54,6 +57,7 @@ export function parsePrompt(prompt: string, skills: Skill[] = []): ParsedPrompt 
   return {
     passages,
     controls,
+    afterReset,
     controlled: all.length < words.length,
     succeeded: rest !== undefined,
     task,

@@ -1,7 +1,7 @@
 import { adviseTurn, advisorStop } from "../advisor/on-prompt.ts";
 import { type HookEvent, type HookResult, subthreadOf } from "../codex/hook-wire.ts";
 import { readEffort } from "../codex/transcript/backward.ts";
-import { isRootThread, readThreadMeta } from "../codex/transcript/meta.ts";
+import { isRootThread, readThreadMeta, type ThreadMeta } from "../codex/transcript/meta.ts";
 import { completePair } from "../domain/catalog.ts";
 import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { isGuarded } from "../install/guard-status.ts";
@@ -13,7 +13,7 @@ import { CLIENTS_OWN_TURN, wasTold } from "../store/told.ts";
 import type { TurnRef } from "../store/turns.ts";
 import { advertise } from "../turn/advertise.ts";
 import { commit, commitCall } from "../turn/commit.ts";
-import { forModel, type RoutingContext } from "../turn/context.ts";
+import { type Context, forModel, type RoutingContext } from "../turn/context.ts";
 import { decidePrompt } from "../turn/decide.ts";
 import { gatherFacts } from "../turn/gather.ts";
 import { takeHandover } from "../turn/handover.ts";
@@ -24,6 +24,8 @@ import { workersNote } from "../workers/note.ts";
 import { hasUseForRoute, pairAdvice, pinAdvice } from "./advice.ts";
 import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
+import { limitPrompt } from "./limits.ts";
+import { quotaRemarks } from "./quota-remarks.ts";
 import { onChildPrompt } from "./subagent.ts";
 
 interface PromptTurn extends RoutingContext, TurnRef {
@@ -44,11 +46,22 @@ export async function onPrompt(event: HookEvent, signal?: AbortSignal): Promise<
 }
 
 async function answerPrompt(event: HookEvent, signal?: AbortSignal): Promise<HookResult> {
+  const meta = readThreadMeta(event.transcript_path);
+  const opened = await openHookContext(event, meta?.model_provider);
+  const ofLimits = await limitPrompt(opened, event);
+  if (!opened.config.enabled) return {};
+  const result = await answerInThread(opened, event, meta, signal);
+  return { ...result, notice: joined([result.notice, ofLimits], " ") };
+}
+
+async function answerInThread(
+  opened: Context,
+  event: HookEvent,
+  meta: ThreadMeta | undefined,
+  signal?: AbortSignal,
+): Promise<HookResult> {
   const { session_id: sessionId, turn_id: turnId, transcript_path: transcript } = event;
   const { prompt, model } = event;
-  const meta = readThreadMeta(transcript);
-  const opened = await openHookContext(event, meta?.model_provider);
-  if (!opened.config.enabled) return {};
   const agentId = subthreadOf(event);
   if (agentId) return onChildPrompt(opened, event, agentId);
   // A resident hook knows a review by its thread id; a command hook has only the transcript.
@@ -80,6 +93,7 @@ async function answerPrompt(event: HookEvent, signal?: AbortSignal): Promise<Hoo
 
 async function routePrompt(turn: PromptTurn): Promise<HookResult> {
   const facts = await factsOf(turn);
+  const ofQuota = quotaRemarks(turn);
   const outcome = await decidePrompt(turn, turn.prompt, facts, turn.signal, (draft, isAsked) =>
     hasUseForRoute(turn, draft, isAsked, facts),
   );
@@ -87,7 +101,7 @@ async function routePrompt(turn: PromptTurn): Promise<HookResult> {
   if (turn.signal?.aborted) commitCall(turn, turn, outcome);
   else commit(turn, turn, outcome, false);
   const headline = await pairAdvice(turn, outcome.decision, facts);
-  const notice = composeNotice(headline, outcome.decision, outcome.remarks);
+  const notice = composeNotice(headline, outcome.decision, [...outcome.remarks, ...ofQuota]);
   return { context: advertise(outcome.plan), notice };
 }
 

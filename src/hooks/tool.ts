@@ -25,34 +25,50 @@ import { readGauges } from "../usage/read-gauges.ts";
 import { findTarget, presenceOf, residentSince } from "./children.ts";
 import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
+import { isUnlimitedTurn, limitTool } from "./limits.ts";
 
 const LONG_WAIT_MS = 5 * 60_000;
 
-/** PreToolUse on patches, shell commands and waits. A failure never blocks the root's work. */
+const ABOUT_CHILDREN = /^(wait|close|interrupt)_agent$/;
+
+/** PreToolUse on every tool. A failure never blocks the root's work. */
 export async function onTool(event: HookEvent): Promise<HookResult> {
-  const tool = toolOf(event);
   const agentId = subthreadOf(event);
-  // The root's own patches and commands are the most frequent events, and need no context.
-  if (!agentId && !tool.endsWith("_agent")) return {};
+  const isOrdinary = !agentId && !ABOUT_CHILDREN.test(toolOf(event));
+  // The root's own tools are the most frequent events, and need no context unless a limit is set.
+  if (isOrdinary && isUnlimitedTurn(event)) return {};
   try {
     const context = await openHookContext(event);
-    if (!context.config.enabled) return {};
-    if (agentId) {
-      const bound = childOfAgent(context.store, event.session_id, agentId);
-      const rights = bound ?? (await unboundRights(event, agentId, context.config));
-      const checked = checkChild(event, rights, context.config.dispatch.readOnlyPrograms);
-      return { ...checked, context: bound && lostContract(event, bound, agentId) };
-    }
-    if (tool === "wait_agent") return lengthenWait(context, event);
-    if (tool === "close_agent") noteEnd(context, event, "closed");
-    if (tool === "interrupt_agent") noteEnd(context, event, "finished");
-    return {};
+    const limited = await limitTool(context, event);
+    if (limited.block || isOrdinary || !context.config.enabled) return limited;
+    const own = agentId ? await onChildsTool(context, event, agentId) : onAgentTool(context, event);
+    const notes = [own.context, limited.context].filter(Boolean);
+    return { ...limited, ...own, context: notes.join("\n") };
   } catch (error) {
     const notice = `TokenX could not check a tool call. ${await reportFailure(event, error)}`;
-    if (!agentId) return { notice };
+    // The prompt hook has named a broken config or store already.
+    if (!agentId) return isOrdinary ? {} : { notice };
     const { block } = checkChild(event, await unboundRights(event, agentId), []);
     return { notice, block: block && UNREADABLE };
   }
+}
+
+async function onChildsTool(
+  { store, config }: Context,
+  event: HookEvent,
+  agentId: string,
+): Promise<HookResult> {
+  const bound = childOfAgent(store, event.session_id, agentId);
+  const rights = bound ?? (await unboundRights(event, agentId, config));
+  const checked = checkChild(event, rights, config.dispatch.readOnlyPrograms);
+  return { ...checked, context: bound && lostContract(event, bound, agentId) };
+}
+
+function onAgentTool(context: Context, event: HookEvent): HookResult {
+  const tool = toolOf(event);
+  if (tool === "wait_agent") return lengthenWait(context, event);
+  noteEnd(context, event, tool === "close_agent" ? "closed" : "finished");
+  return {};
 }
 
 const reminded = new RecentMap<number>();

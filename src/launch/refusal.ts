@@ -51,7 +51,7 @@ export const isProvidersFault = ({ message, codexErrorInfo: name }: TurnFailure)
 export const decisionAfter = (
   decision: Decision,
   { pair, reason }: Pick<Recovery, "pair" | "reason">,
-): Decision => ({ ...decision, pair, reasons: [...decision.reasons, reason] });
+): Decision => ({ ...decision, pair, reasons: [...new Set([...decision.reasons, reason])] });
 
 export function pauseForADay({ store, run, now }: Context, refusals: Refusal[]): void {
   for (const refusal of refusals) {

@@ -9,6 +9,7 @@ import { type Fallbacks, fallbacksOf } from "../router/availability.ts";
 import type { Facts } from "../router/facts.ts";
 import { log } from "../system/log.ts";
 import { advertise } from "../turn/advertise.ts";
+import { coldRemarks } from "../turn/cold.ts";
 import type { RoutingContext } from "../turn/context.ts";
 import { decidePrompt } from "../turn/decide.ts";
 import { gatherFacts, type KnownThread } from "../turn/gather.ts";
@@ -45,7 +46,8 @@ export async function routeTurn(context: RoutingContext, turn: LaunchedTurn): Pr
   });
   const outcome = await decidePrompt(context, prompt, facts, signal);
   const { decision, plan, remarks } = outcome;
-  const notice = composeNotice(headlineOf(decision, facts, announce), decision, remarks);
+  const said = [...remarks, ...coldRemarks(context, history, decision.pair.model)];
+  const notice = composeNotice(headlineOf(decision, facts, announce), decision, said);
   return {
     record: toRecord(outcome),
     notice,

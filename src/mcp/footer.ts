@@ -1,7 +1,5 @@
 import { type FooterField, type FooterState, footerTree } from "../codex/status-line.ts";
-import { timeInId } from "../codex/transcript/files.ts";
 import { formatPair, type Pair } from "../domain/pairs.ts";
-import { billFor } from "../domain/prices.ts";
 import {
   type Meter,
   NEARLY_USED_PERCENT,
@@ -12,12 +10,11 @@ import {
 } from "../domain/quota.ts";
 import { dollars } from "../report/format.ts";
 import { RECENT_TURNS } from "../router/facts.ts";
-import { callsBetween } from "../store/calls.ts";
 import { latestTurns } from "../store/turns.ts";
 import { RecentMap } from "../system/recent.ts";
 import { type Context, openContext } from "../turn/context.ts";
 import { syncMeter } from "../turn/meter.ts";
-import { readThreadCost } from "../usage/cost.ts";
+import { readThreadSpend } from "../turn/spend.ts";
 import { readingOf } from "../usage/readings.ts";
 
 export const FOOTER_URI = "ui://tokenx/footer";
@@ -126,14 +123,8 @@ async function lookUp(
   }
 }
 
-async function costOf({ config, store }: Context, sessionId: string): Promise<string> {
-  let { usd, unpricedTokens } = await readThreadCost({ sessionId }, config.prices);
-  const key = store.key(sessionId);
-  for (const { session, pair, usage, at } of callsBetween(store, timeInId(sessionId), Date.now())) {
-    if (session !== key) continue;
-    usd +=
-      billFor(pair.model, usage, { at, tier: "", longContext: false }, config.prices)?.usd ?? 0;
-  }
-  if (unpricedTokens === 0) return dollars(usd);
-  return usd > 0 ? `${dollars(usd)}+` : "";
+async function costOf(context: Context, sessionId: string): Promise<string> {
+  const { usd, guessedUsd } = await readThreadSpend(context, sessionId, context.now);
+  if (guessedUsd === 0) return dollars(usd);
+  return usd > guessedUsd ? `${dollars(usd - guessedUsd)}+` : "";
 }

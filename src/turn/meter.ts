@@ -1,7 +1,7 @@
 import { statOf } from "../codex/config-stamp.ts";
 import { planAccount } from "../codex/plan-account.ts";
 import { transcriptPaths } from "../codex/transcript/files.ts";
-import { type Meter, meterOf, STALE_READING_MS } from "../domain/quota.ts";
+import { type Meter, meterOf, type QuotaWindow, STALE_READING_MS } from "../domain/quota.ts";
 import { saveReading, storedReadings } from "../store/readings.ts";
 import { lastReading, readingOf } from "../usage/readings.ts";
 import type { Context } from "./context.ts";
@@ -17,6 +17,16 @@ export function syncMeter({ store, run, now }: Context, looksAround = false): Me
     if (reading) saveReading(store, account.id, reading);
   }
   return meterOf(storedReadings(store, account.id), now);
+}
+
+/** As they were last read, even if a reset has passed. None if the store fails. */
+export function latestWindows(context: Context): QuotaWindow[] {
+  try {
+    const readAt = syncMeter(context)?.at ?? 0;
+    return storedReadings(context.store, planAccount(context.run).id)(readAt)?.windows ?? [];
+  } catch {
+    return [];
+  }
 }
 
 /** The `rateLimits` of the app server's `account/rateLimits/updated`. */

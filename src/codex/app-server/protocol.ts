@@ -202,6 +202,10 @@ export const isHiddenThread = ({ source, ...thread }: WireThread): boolean =>
 export const isModelsCommand = ({ type, source }: WireItem): boolean =>
   type === "commandExecution" && source !== "userShell";
 
+export const usageOnWire = (
+  last: ServerNotifications["thread/tokenUsage/updated"]["tokenUsage"]["last"],
+): TokenUsage => ({ ...last, cacheWriteTokens: last.cacheWriteInputTokens ?? 0 });
+
 /** The text of a turn that a person started. Editors name no trigger. */
 export function promptOf(turn: TurnParams): string | undefined {
   const { turnTrigger, outputSchema } = turn;

@@ -8,11 +8,11 @@ import { createRpcClient } from "./rpc.ts";
 const TIMEOUT_MS = 2_000;
 
 /** Makes one request of an app server that listens on a Unix socket. */
-export async function requestOverSocket(
+export async function requestOverSocket<Result>(
   path: string,
   method: string,
   params: object,
-): Promise<void> {
+): Promise<Result> {
   const socket = new WebSocket("ws://localhost/rpc", {
     createConnection: () => connect(path),
     perMessageDeflate: false,
@@ -26,7 +26,7 @@ export async function requestOverSocket(
   try {
     await once(socket, "open");
     await client.initialize();
-    await client.request(method, params);
+    return await client.request<Result>(method, params);
   } finally {
     clearTimeout(timer);
     socket.terminate();

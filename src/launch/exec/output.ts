@@ -2,6 +2,7 @@ import type { ChildProcess, IOType } from "node:child_process";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { type CommandLine, findFlag } from "../../codex/command-line.ts";
+import { timeInId, transcriptPaths } from "../../codex/transcript/files.ts";
 import { splitLines, writeLine } from "../../system/lines.ts";
 
 /** What one `codex exec` process has shown of its turn. */
@@ -31,6 +32,14 @@ export function readOutput(line: CommandLine): OutputReader | undefined {
     return undefined;
   }
   return findFlag(line, "json", "experimental-json") ? readEvents() : readProgress(line);
+}
+
+/** Undefined for an ephemeral run. */
+export function transcriptOf(threadId: string): string | undefined {
+  for (const path of transcriptPaths({ archived: false, since: timeInId(threadId) })) {
+    if (path.includes(threadId)) return path;
+  }
+  return undefined;
 }
 
 const EVENT = /^\{"type":"([\w.]+)"(?:,"item":\{"id":"item_(\d+)","type":"(\w+)")?/;
@@ -89,7 +98,7 @@ const MAX_FAILURE_CHARS = 8_000;
 function readProgress(line: CommandLine): OutputReader {
   const { stdout, stderr, env } = process;
   const isColoured = stderr.isTTY && !findFlag(line, "color") && stderr.hasColors(env);
-  const isNew = line.command.length < 2 || line.command[1]?.value === "review";
+  let isFresh = line.command.length < 2 || line.command[1]?.value === "review";
   let answer: Buffer[] = [];
   return {
     // On a terminal Codex shows the answer once, as part of the progress.
@@ -98,6 +107,8 @@ function readProgress(line: CommandLine): OutputReader {
     flush: () => void stdout.write(Buffer.concat(answer)),
     follow(codex, onAnswer) {
       const seen: Seen = { answered: false };
+      // A resumed thread's count takes in its earlier requests.
+      const isNew = isFresh;
       answer = [];
       codex.stdout?.on("data", (chunk) => answer.push(chunk));
       codex.stderr?.on("data", (chunk) => stderr.write(chunk));
@@ -106,7 +117,7 @@ function readProgress(line: CommandLine): OutputReader {
         seen.threadId ??= /^session id: (\S+)$/.exec(text)?.[1];
         if (text.startsWith("ERROR: ")) seen.failure = text.slice("ERROR: ".length);
         else if (WORK.test(text) || (isNew && text === "tokens used")) {
-          seen.answered = true;
+          [seen.answered, isFresh] = [true, false];
           if (WORK.test(text)) seen.failure = undefined;
           onAnswer();
         } else if (seen.failure?.startsWith("{") && /^[\s}]/.test(text)) {

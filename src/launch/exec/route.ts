@@ -6,7 +6,7 @@ import { configuredPair, setForKind } from "../../codex/configured.ts";
 import { settingFlags } from "../../codex/run.ts";
 import { requirePair } from "../../domain/catalog.ts";
 import { inheritPin, readChoices } from "../../store/choices.ts";
-import { forModel, openContext, type RoutingContext } from "../../turn/context.ts";
+import { type Context, forModel, openContext, type RoutingContext } from "../../turn/context.ts";
 import { readGauges } from "../../usage/read-gauges.ts";
 import { backstopOf } from "../backstop.ts";
 import { type RoutedTurn, routeTurn } from "../route-turn.ts";
@@ -20,6 +20,9 @@ export interface RoutedRun extends RoutedTurn {
   limitTokens: number | undefined;
 }
 
+export const contextOfRun = (line: CommandLine): Promise<Context> =>
+  openContext({ cwd: resolve(findFlag(line, "cd")?.value ?? "."), flags: settingFlags(line) });
+
 /** Decides a run. Undefined when it is left alone. */
 export async function routeRun(
   line: CommandLine,
@@ -30,9 +33,8 @@ export async function routeRun(
   const prompt = promptToDecide(input);
   if (!prompt.trim()) return undefined;
   const { kind, threadName } = input;
-  const folder = resolve(findFlag(line, "cd")?.value ?? ".");
-  const query = { name: threadName, folder: findFlag(line, "all") ? undefined : folder };
-  const opened = await openContext({ cwd: folder, flags: settingFlags(line) });
+  const opened = await contextOfRun(line);
+  const query = { name: threadName, folder: findFlag(line, "all") ? undefined : opened.run.cwd };
   const [earlier, settings, byProfile] = await Promise.all([
     kind === "resume" || kind === "fork" ? findThread(line, query) : undefined,
     codexSettings(opened),

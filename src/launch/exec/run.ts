@@ -1,6 +1,7 @@
 import { modeFault } from "../../advisor/mode.ts";
 import { loadCatalog } from "../../codex/catalog.ts";
 import type { CommandLine } from "../../codex/command-line.ts";
+import { MAX_PROMPT_CHARS } from "../../domain/limits.ts";
 import { wasStopped } from "../../store/handovers.ts";
 import { forgetSession } from "../../store/lifetimes.ts";
 import { existingStore } from "../../store/store.ts";
@@ -10,8 +11,8 @@ import { type Ending, endAs, onEndingSignal, runPlain, tell } from "../foregroun
 import { unroutedNotice } from "../route-turn.ts";
 import { quietly, runAttempts, startCodex } from "./attempts.ts";
 import { withPlan } from "./command.ts";
-import { readExecInput } from "./input.ts";
-import { type RoutedRun, routeRun } from "./route.ts";
+import { type ExecInput, promptToDecide, readExecInput } from "./input.ts";
+import { contextOfRun, type RoutedRun, routeRun } from "./route.ts";
 
 /** `tokenx exec`: decides, then runs an ordinary `codex exec` on that pair. */
 export async function launchExec(line: CommandLine): Promise<Ending> {
@@ -27,13 +28,24 @@ export async function launchExec(line: CommandLine): Promise<Ending> {
     return { ...run, command };
   });
   if (routed?.notice) tell(routed.notice);
-  const ending = await (routed
-    ? runAttempts(routed.command, routed, launchId)
+  const context = routed?.context ?? (await contextOfRun(line).catch(() => undefined));
+  const command = routed?.command ?? withPlan(line, input);
+  const ending = await (context?.config.enabled
+    ? runAttempts(command, { context, routed, prompt: ownText(input) }, launchId)
     : startCodex(line.args, input.stdin, launchId).ended);
   const stopped = await tellIfStopped(launchId, routed).catch(() => false);
   if (routed) quietly(() => tidy(routed, launchId, ending === 0));
   await Promise.all([process.stdout, process.stderr].map(drained));
   return stopped ? 1 : ending;
+}
+
+/** Input that cannot be read has been told of already, and holds no control. */
+function ownText(input: ExecInput): string {
+  try {
+    return promptToDecide(input).slice(0, MAX_PROMPT_CHARS);
+  } catch {
+    return "";
+  }
 }
 
 const drained = (stream: NodeJS.WriteStream): Promise<unknown> | undefined =>

@@ -7,7 +7,9 @@ import type {
 import { errorCode } from "../../domain/errors.ts";
 import { log } from "../../system/log.ts";
 import { type Channel, type Ends, openChannel } from "./channel.ts";
+import { followChildren } from "./children.ts";
 import { withBackstop } from "./context.ts";
+import { followMeter, RATE_LIMITS } from "./meter.ts";
 import { type Opening, onOpened } from "./open.ts";
 import type { Session } from "./session.ts";
 import { withRelaySettings } from "./settings.ts";
@@ -44,7 +46,7 @@ export function createRouter(ends: Ends, flags: string[]): Router {
   let isUnattended = false;
 
   const channel = openChannel(ends, {
-    notifications: READ_NOTIFICATIONS,
+    notifications: new Set([...READ_NOTIFICATIONS, RATE_LIMITS]),
     fromClient,
     fromServer,
     onFailure,
@@ -59,6 +61,7 @@ export function createRouter(ends: Ends, flags: string[]): Router {
     },
   };
   const waits = runWaits(session);
+  const followers = [waits.fromServer, followChildren(session), followMeter(session)];
   const threads = () => [...session.threads.values()];
   const threadOf = ({ params }: Message) => session.threads.get(params?.threadId ?? "");
 
@@ -114,7 +117,7 @@ export function createRouter(ends: Ends, flags: string[]): Router {
     else if (thread) thread.dispatch({ type: "reply", message });
     else channel.toClient(message);
     // After the thread's machine, so that a step is in place before the model is asked again.
-    waits.fromServer(message);
+    for (const follow of followers) follow(message);
   }
 
   // Setting a thread's pair and advertising a plan are both in the experimental protocol.

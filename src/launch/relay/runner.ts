@@ -4,11 +4,14 @@ import { errorCode, errorMessage } from "../../domain/errors.ts";
 import { readAllowance } from "../../store/allowances.ts";
 import { changeChoices } from "../../store/choices.ts";
 import { log } from "../../system/log.ts";
+import { waitUntil } from "../../system/wall-clock.ts";
 import { type Context, openContext } from "../../turn/context.ts";
 import { dropHandover, takeHandover } from "../../turn/handover.ts";
 import { pauseForADay } from "../refusal.ts";
+import { keepBudget } from "./budget.ts";
 import { shouldCompact } from "./context.ts";
 import { holdPair } from "./holds.ts";
+import { planTurnsResume } from "./resume.ts";
 import { answerQuestion } from "./routing.ts";
 import type { Session, ThreadRunner } from "./session.ts";
 import { continueTurn, findStep } from "./steps.ts";
@@ -44,16 +47,18 @@ export function runThread(session: Session, state: ThreadState): ThreadRunner {
       return earlierWork;
     },
   };
-  const tell = (text: string): void => channel.toClient(noticeFor(session.client, id, text));
+  const tell = (text: string | undefined): void =>
+    void (text && channel.toClient(noticeFor(session.client, id, text)));
   const later = (ms: number, event: ThreadEvent): unknown =>
     setTimeout(runner.dispatch, ms, event).unref();
   // What breaks this breaks the turn's decision too, whose line names the cause.
-  const write = (work: (context: Context) => unknown): unknown =>
+  const write = (work: (context: Context) => unknown): Promise<unknown> =>
     runner.inOrder(() =>
       openContext(runner.state.run)
         .then(work)
         .catch((error) => log("relay-failed", { code: errorCode(error) })),
     );
+  const budget = keepBudget(session, runner, write, tell);
 
   function perform(action: ThreadAction): unknown {
     switch (action.type) {
@@ -108,7 +113,30 @@ export function runThread(session: Session, state: ThreadState): ThreadRunner {
         return write((context) => continueTurn(context, id, action));
       case "pause":
         return write((context) => pauseForADay(context, action.refusals));
+      case "openBudget":
+        return budget.open(action.mayRenew);
+      case "checkBudget":
+        return budget.check();
+      case "addUnrecorded":
+        return budget.addUnrecorded(action);
+      case "wrapUp":
+        return budget.wrapUp();
+      case "planResume":
+        return runner.inOrder(async () => {
+          const plan = await planTurnsResume(runner.state, action).catch((error) => ({
+            notice: `TokenX cannot have this turn go on after the reset. ${errorMessage(error)}`,
+          }));
+          const { turnId } = action;
+          runner.dispatch({ type: "resumePlanned", turnId, plan, placeholderTurn: randomUUID() });
+        });
+      case "awaitReset": {
+        const { at, turnId } = action;
+        return waitUntil(at, () => runner.state.resume?.ended.id === turnId).then(
+          (isDue) => isDue && runner.dispatch({ type: "resetDue", turnId }),
+        );
+      }
       case "forget":
+        budget.release();
         return session.threads.delete(id);
     }
   }

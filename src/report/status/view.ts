@@ -7,10 +7,10 @@ import {
   windowName,
 } from "../../domain/quota.ts";
 import { dollars, percent } from "../format.ts";
-import { dayOf, minuteOf } from "../period.ts";
 import type { Screen } from "../terminal/table.ts";
 import { bar, fit, wrap } from "../terminal/text.ts";
 import type { Status } from "./build.ts";
+import { clock, duration } from "./clock.ts";
 import type { PeriodSpend, ThreadShare } from "./spend.ts";
 
 export type MeterNow = Pick<Status, "meter" | "now">;
@@ -95,19 +95,3 @@ const noMeterNote = ({ isLoggedIn }: Status): string =>
 
 const costOf = ({ costUsd, unpricedTokens }: PeriodSpend): string =>
   dollars(costUsd) + (unpricedTokens > 0 ? "+" : "");
-
-/** In the user's time zone, with the day unless that is today. */
-function clock(at: number, now: number): string {
-  const time = minuteOf(at).slice(-5);
-  return dayOf(at) === dayOf(now) ? time : `${new Date(at).toDateString().slice(0, 10)} ${time}`;
-}
-
-function duration(ms: number): string {
-  const minutes = Math.floor(ms / 60_000);
-  const hours = Math.floor(minutes / 60);
-  if (minutes < 1) return "under a minute";
-  if (hours < 1) return `${minutes} min`;
-  return hours < 24
-    ? `${hours} h ${minutes % 60} min`
-    : `${Math.floor(hours / 24)} d ${hours % 24} h`;
-}

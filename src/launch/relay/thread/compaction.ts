@@ -1,6 +1,7 @@
 import { type Message, turnNotification, wireTurn } from "../../../codex/app-server/protocol.ts";
 import { COMPACTION_REFUSED } from "../../backstop.ts";
 import { isProvidersFault } from "../../refusal.ts";
+import { isOverLimit } from "./limit.ts";
 import { ownRequest, tellUser, toClient, toServer } from "./send.ts";
 import { type Request, type Step, type ThreadState, type TurnWatcher, WITHHOLD } from "./state.ts";
 
@@ -20,7 +21,10 @@ export function onWeighed(step: Step, pays: boolean): void {
   const { thread } = step;
   // The request would end a turn that Codex has begun by itself.
   const isFree = !thread.turn && !thread.closing && thread.phase.name === "passing";
-  const request = pays && isFree ? ownRequest(step, "thread/compact/start", {}) : undefined;
+  const request =
+    pays && isFree && !isOverLimit(thread)
+      ? ownRequest(step, "thread/compact/start", {})
+      : undefined;
   thread.compaction = request && { requestId: request.id };
   if (!request) return;
   const size = Math.round(thread.history.tokens / 1000);

@@ -1,4 +1,4 @@
-import type { Message } from "../../../codex/app-server/protocol.ts";
+import type { Message, ServerNotifications } from "../../../codex/app-server/protocol.ts";
 import {
   answerHeldPrompt,
   onCompactReply,
@@ -8,12 +8,22 @@ import {
   watchOwnCompaction,
   watchTurnEnd,
 } from "./compaction.ts";
+import { watchIdleGoal } from "./goal.ts";
+import {
+  endCounting,
+  enforceLimit,
+  isOverLimit,
+  noteRequest,
+  onStanding,
+  watchSpending,
+} from "./limit.ts";
 import { onPickReply, PICK_REQUESTS, SETTINGS_NOTIFICATIONS } from "./picks.ts";
 import { onQueueListed, QUEUE_REQUESTS, releaseQueue, startQueued } from "./queue.ts";
 import { onReloadNotification, onReloadReply, watchBackstop } from "./reload.ts";
+import { endWait, interceptInWait, onResetDue, onResumePlanned, watchUsageLimit } from "./reset.ts";
 import { onRestartReply, onRestartTurn, watchRefusals } from "./restart.ts";
 import { beginTurn, mustWaitForTurn, TURN_REQUESTS, watchProgress } from "./running.ts";
-import { isOwnId, toClient, toServer } from "./send.ts";
+import { isOwnId, tellUser, toClient, toServer } from "./send.ts";
 import { onConfigured, onDecided, onStartReply, START_REQUESTS, showPlaceholder } from "./start.ts";
 import {
   type NotificationHandlers,
@@ -33,6 +43,9 @@ export function advance(before: ThreadState, event: ThreadEvent): Step {
   const thread = { ...before, turn: before.turn && { ...before.turn } };
   const step: Step = { thread, actions: [] };
   apply(step, event);
+  if (thread.closing || (isOverLimit(thread) && thread.resume?.shownAs))
+    endWait(step, "interrupted");
+  enforceLimit(step, before);
   admitWaiting(step);
   return step;
 }
@@ -42,21 +55,31 @@ const TURN_WATCHERS: TurnWatcher[] = [
   watchOwnCompaction,
   watchBackstop,
   watchStop,
+  watchUsageLimit,
   watchRefusals,
   watchProgress,
   watchWork,
+  watchSpending,
+  watchIdleGoal,
   watchForStep,
   watchTurnEnd,
 ];
+
+const NO_LONGER_WAITS =
+  "TokenX: another turn has begun, so nothing goes on by itself after the reset.";
 
 const THREAD_NOTIFICATIONS: NotificationHandlers<unknown> = {
   ...SETTINGS_NOTIFICATIONS,
   "turn/started"(step, { turn }) {
     if (step.thread.phase.name === "restarting") return onRestartTurn(step, turn.id);
-    if (step.thread.turn?.shownAs && step.thread.turn.id === turn.id) return WITHHOLD;
-    return beginTurn(step, turn.id);
+    if (step.thread.resume?.shownAs) tellUser(step, NO_LONGER_WAITS);
+    endWait(step, "completed");
+    beginTurn(step, turn.id);
+    if (step.thread.turn) step.thread.turn.startedAs = turn.id;
+    return step.thread.turn?.shownAs && step.thread.turn.id === turn.id ? WITHHOLD : undefined;
   },
   "thread/closed"(step) {
+    endWait(step, "completed");
     releaseQueue(step);
     step.actions.push({ type: "forget" });
   },
@@ -68,7 +91,14 @@ export const READ_NOTIFICATIONS = new Set(
 );
 
 const REQUESTS = new Map(
-  Object.entries({ ...START_REQUESTS, ...TURN_REQUESTS, ...PICK_REQUESTS, ...QUEUE_REQUESTS }),
+  Object.entries({
+    ...START_REQUESTS,
+    ...TURN_REQUESTS,
+    ...PICK_REQUESTS,
+    ...QUEUE_REQUESTS,
+    "thread/compact/start": endCounting,
+    "thread/shellCommand": endCounting,
+  }),
 );
 
 function apply(step: Step, event: ThreadEvent): unknown {
@@ -99,6 +129,19 @@ function apply(step: Step, event: ThreadEvent): unknown {
       return showPlaceholder(step, event.requestId, event.placeholderTurn);
     case "slowRecording":
       return thread.turn?.id === event.turnId && Object.assign(thread.turn, { recorded: true });
+    case "budgetOpened":
+      return Object.assign(thread, { spending: { level: "under", stopped: [] } });
+    case "standing":
+      return onStanding(step, event.standing);
+    case "child":
+      thread.children = { ...thread.children, [event.childId]: event.turnId };
+      return undefined;
+    case "childRequest":
+      return noteRequest(step, { model: event.model, usage: event.usage });
+    case "resumePlanned":
+      return onResumePlanned(step, event);
+    case "resetDue":
+      return onResetDue(step, event.turnId);
     case "closing":
       thread.closing = true;
       return hurry();
@@ -136,6 +179,10 @@ function onNotification(step: Step, event: { message: Message; at: number }): vo
     return;
   }
   const name = method as keyof TurnWatcher;
+  if (name === "thread/tokenUsage/updated" && isRepeatedCount(step.thread, params as never)) {
+    toClient(step, event.message);
+    return;
+  }
   const withheld =
     THREAD_NOTIFICATIONS[name]?.(step, params as never, event) === WITHHOLD ||
     (turn &&
@@ -143,6 +190,16 @@ function onNotification(step: Step, event: { message: Message; at: number }): vo
         (watcher) => watcher[name]?.({ ...step, turn }, params as never, event) === WITHHOLD,
       ));
   if (!withheld) toClient(step, event.message);
+}
+
+/** Codex repeats its last count whenever the rate limits change, as at a refused request. */
+function isRepeatedCount(
+  thread: ThreadState,
+  { tokenUsage: { last, total } }: ServerNotifications["thread/tokenUsage/updated"],
+): boolean {
+  const before = thread.totalTokens;
+  thread.totalTokens = total?.totalTokens;
+  return !!before && before === thread.totalTokens && last.inputTokens > 0;
 }
 
 /** The client's requests go on in the order in which they came, and then its queued prompts. */
@@ -161,7 +218,10 @@ function admitWaiting(step: Step): void {
 // Codex has its own words for a request that is malformed.
 function isHandled(step: Step, request: Request): boolean {
   try {
-    return REQUESTS.get(request.method)?.(step, request as never) === true;
+    return (
+      interceptInWait(step, request) ||
+      REQUESTS.get(request.method)?.(step, request as never) === true
+    );
   } catch {
     return false;
   }

@@ -29,6 +29,9 @@ export function newThreadState(
     tier: result.serviceTier ?? undefined,
     planning: false,
     pursuesGoal: false,
+    children: {},
+    said: [],
+    idleTurns: 0,
     serial: 0,
   };
 }

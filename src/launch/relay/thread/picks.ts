@@ -83,10 +83,16 @@ export const SETTINGS_NOTIFICATIONS: NotificationHandlers<unknown> = {
     if (!thread.turn) thread.history = { ...thread.history, tokens: tokenUsage.last.totalTokens };
   },
   "thread/goal/updated"({ thread }, { goal }) {
-    thread.pursuesGoal = goal.status === "active";
+    const { status } = goal;
+    // Codex may tell of the goal's use just before our pause takes effect.
+    const isOurs =
+      thread.goalStop === "paused" &&
+      (status === "paused" || (status === "active" && thread.pursuesGoal));
+    if (!isOurs) thread.goalStop = status === "usageLimited" ? status : undefined;
+    thread.pursuesGoal = status === "active";
   },
   "thread/goal/cleared"({ thread }) {
-    thread.pursuesGoal = false;
+    Object.assign(thread, { pursuesGoal: false, goalStop: undefined });
   },
 };
 

@@ -53,8 +53,8 @@ export function onQueueListed(step: Step, reply: Message): void {
 }
 
 export function startQueued(step: Step): boolean {
-  const { turn, queueStopped, queue } = step.thread;
-  return !!queue[0] && !turn && !queueStopped && start(step, queue[0]);
+  const { turn, queueStopped, queue, resume } = step.thread;
+  return !!queue[0] && !turn && !resume && !queueStopped && start(step, queue[0]);
 }
 
 /** Codex's own queue outlives the relay, and gets a word in between a goal's turns. */
@@ -75,7 +75,7 @@ function start(step: Step, queued: QueuedPrompt, replyTo?: Message["id"]): true 
   const { id, ...prompt } = queued;
   const request = ownRequest(step, "turn/start", { ...prompt, turnTrigger: "queue" });
   setQueue(step, without(step, queued));
-  return startPrompt(step, { ...request, id: replyTo ?? request.id }, queued);
+  return startPrompt(step, { ...request, id: replyTo ?? request.id }, { queued });
 }
 
 function answer(step: Step, { id }: Request, queue: QueuedPrompt[], result: object): true {

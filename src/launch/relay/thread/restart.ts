@@ -66,6 +66,7 @@ export function onRestartTurn(step: Step, id: string, isReply = false): unknown 
     ...ended,
     id,
     shownAs,
+    startedAs: id,
     pair: change.pair,
     answered: false,
     blockedGoal: false,

@@ -1,6 +1,9 @@
+import { promptOf, type TurnParams, usageOnWire } from "../../../codex/app-server/protocol.ts";
 import { historyAfter } from "../../../router/context/history.ts";
 import { NO_WORK } from "../../../router/turn-work.ts";
 import { UNROUTED } from "../../../turn/notice.ts";
+import { GOING_ON } from "../../usage-limit.ts";
+import { promptResumesGoal, resumeGoal } from "./goal.ts";
 import { tellUser, toServer } from "./send.ts";
 import type {
   Request,
@@ -25,6 +28,8 @@ export const newTurn = (id: string, { pair }: Pick<ThreadState, "pair">): Runnin
   work: NO_WORK,
   openCalls: [],
   steeredFor: 0,
+  requests: 0,
+  calledTool: false,
 });
 
 /** Codex tells of a new turn in its reply and in `turn/started`, in either order. */
@@ -32,6 +37,11 @@ export function beginTurn({ thread, actions }: Step, id: string): void {
   if (thread.turn) return;
   const starting = thread.phase.name === "starting" ? thread.phase : undefined;
   const routing = starting?.routing ?? thread.goalRouting;
+  const shownAs = starting?.start.shownAs;
+  const isTyped = starting?.start.request.method === "turn/start";
+  const resumesGoal = isTyped && promptResumesGoal(thread);
+  // After any other prompt, a later "continue" is about that one.
+  if (isTyped && !resumesGoal && thread.goalStop === "paused") thread.goalStop = undefined;
   if (starting) thread.phase = { ...starting, hasBegun: true };
   thread.goalRouting = undefined;
   thread.turn = {
@@ -39,7 +49,10 @@ export function beginTurn({ thread, actions }: Step, id: string): void {
     start: starting?.start,
     fallbacks: routing?.decided?.fallbacks ?? {},
     awaitsHooks: routing && { failure: routing.failure },
+    shownAs,
+    resumesGoal,
   };
+  if (shownAs) thread.lastParts = { ...thread.lastParts, [shownAs]: id };
   if (starting?.start.placeholderTurn) actions.push({ type: "timeRecording", turnId: id });
 }
 
@@ -50,7 +63,7 @@ export const TURN_REQUESTS: RequestHandlers = {
     return redirect(step, request, "turnId");
   },
   "turn/steer": (step, request) => {
-    noteSteering(step);
+    noteSteering(step, request);
     return redirect(step, request, "expectedTurnId");
   },
   "turn/settings/update"(step, request) {
@@ -66,8 +79,15 @@ export const TURN_REQUESTS: RequestHandlers = {
 };
 
 /** Codex may have begun the next request already, and then reads the text only after that one. */
-export function noteSteering({ thread }: Step): void {
-  if (thread.turn) thread.turn.steeredFor = 2;
+export function noteSteering(
+  { thread }: Step,
+  { params }: Request<Pick<TurnParams, "input">>,
+): void {
+  if (!thread.turn) return;
+  // The user has taken over from a try after the reset, so its failure is theirs to see.
+  const before = thread.turn.retries ? [] : thread.said;
+  Object.assign(thread.turn, { steeredFor: 2, retries: undefined });
+  thread.said = [...before, promptOf({ threadId: thread.id, input: params.input ?? [] }) ?? ""];
 }
 
 export function mustWaitForTurn({ turn, closing }: ThreadState, request: Request): boolean {
@@ -98,8 +118,7 @@ export const watchProgress: TurnWatcher = {
     const wasRequest = last.inputTokens > 0;
     const { thread, turn } = step;
     const row = {
-      ...last,
-      cacheWriteTokens: last.cacheWriteInputTokens ?? 0,
+      ...usageOnWire(last),
       pair: turn.pair,
       turnId: turn.shownAs ?? turn.id,
       at,
@@ -133,7 +152,13 @@ function onAnswer(step: Step & { turn: RunningTurn }): void {
   const { turn, actions } = step;
   afterHooks(step);
   if (turn.refusals.length > 0) actions.push({ type: "pause", refusals: turn.refusals });
-  Object.assign(turn, { answered: true, refusals: [] });
+  if (turn.retries) {
+    tellUser(step, GOING_ON);
+    // The user's words were for one reset.
+    step.thread.said = [];
+  }
+  resumeGoal(step);
+  Object.assign(turn, { answered: true, refusals: [], retries: undefined });
 }
 
 function redirect<Key extends string>(

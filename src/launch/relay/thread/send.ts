@@ -18,8 +18,9 @@ export function ownRequest<Method extends keyof ClientRequests>(
   step: Step,
   method: Method,
   params: Omit<ClientRequests[Method], "threadId">,
+  threadId = step.thread.id,
 ): Request<ClientRequests[Method]> & { id: string } {
-  const whole = { ...params, threadId: step.thread.id } as ClientRequests[Method];
+  const whole = { ...params, threadId } as ClientRequests[Method];
   return { id: ownId(step), method, params: whole };
 }
 

@@ -12,6 +12,7 @@ import {
 import { completePair } from "../../../domain/catalog.ts";
 import { UNROUTED } from "../../../turn/notice.ts";
 import { REVIEW_PROMPT } from "../../route-turn.ts";
+import { beginWork } from "./limit.ts";
 import { applySettings, takeTurnSettings } from "./picks.ts";
 import { beginTurn, noteSteering } from "./running.ts";
 import { isOwnId, ownRequest, tellUser, toClient, toServer } from "./send.ts";
@@ -22,10 +23,12 @@ import type { Phase, Request, RequestHandlers, Routing, Start, Step } from "./st
 export const START_REQUESTS: RequestHandlers = {
   "turn/start"(step, request) {
     // During a turn this request only steers it, which is the prompt hook's affair.
-    noteSteering(step);
+    noteSteering(step, request);
     if (step.thread.turn) return false;
     takeTurnSettings(step, request.params);
-    return !isContinuation(request.params) && startPrompt(step, request);
+    if (!isContinuation(request.params)) return startPrompt(step, request);
+    beginWork(step, undefined);
+    return false;
   },
   "review/start": (step, request) =>
     decide(step, { kind: "review", request }, request.params.target.instructions ?? REVIEW_PROMPT),
@@ -39,14 +42,14 @@ export const START_REQUESTS: RequestHandlers = {
 export function startPrompt(
   step: Step,
   request: Request<TurnParams>,
-  queued?: Start["queued"],
+  known: Pick<Start, "queued" | "placeholderTurn" | "shownAs"> = {},
 ): true {
   const { planning, pursuesGoal, inUi, heldPlaceholder: held } = step.thread;
   const placeholderTurn = held?.requestId === request.id ? held?.id : undefined;
   step.thread.heldPlaceholder = undefined;
   const kind = planning ? "plan" : pursuesGoal ? "goal" : "prompt";
-  decide(step, { kind, request, queued, placeholderTurn }, promptOf(request.params));
-  if (inUi && !queued) step.actions.push({ type: "timeDecision", requestId: request.id });
+  decide(step, { kind, request, placeholderTurn, ...known }, promptOf(request.params));
+  if (inUi && !known.queued) step.actions.push({ type: "timeDecision", requestId: request.id });
   return true;
 }
 
@@ -96,7 +99,8 @@ export function onStartReply(step: Step, phase: InPhase<"starting">, reply: Mess
       toClient(step, turnNotification(thread.id, wireTurn(placeholderTurn, "failed", message)));
     }
     if (queued) Object.assign(thread, { queue: [queued, ...thread.queue], queueStopped: true });
-    if (isOwnId(request.id)) tellUser(step, `TokenX: a queued prompt did not start: ${message}`);
+    if (queued && isOwnId(request.id))
+      tellUser(step, `TokenX: a queued prompt did not start: ${message}`);
   } else if (!turn) {
     if (!phase.hasBegun) thread.goalRouting = routing;
   } else if (reviewThreadId !== thread.id) {
@@ -114,7 +118,10 @@ export const PASSING: Phase = { name: "passing" };
 
 const isTyped = ({ request }: Start): boolean => request.method === "turn/start";
 
-function decide({ thread, actions }: Step, start: Start, prompt: string | undefined): true {
+function decide(step: Step, start: Start, prompt: string | undefined): true {
+  const { thread, actions } = step;
+  // A prompt from the queue was typed before the user could know of a limit.
+  beginWork(step, prompt, !start.queued || !isOwnId(start.request.id));
   thread.phase = { name: "deciding", start };
   actions.push({ type: "decide", question: { kind: start.kind, prompt, isTyped: isTyped(start) } });
   if (thread.closing || thread.waiting.some(({ method }) => method === "turn/interrupt")) {

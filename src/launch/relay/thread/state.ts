@@ -5,16 +5,20 @@ import type {
   OpenParams,
   QueuedPrompt,
   ServerNotifications,
+  TurnFailure,
 } from "../../../codex/app-server/protocol.ts";
 import type { CodexRun } from "../../../codex/run.ts";
+import type { Standing } from "../../../domain/budget.ts";
 import type { Catalog } from "../../../domain/catalog.ts";
 import type { Pair } from "../../../domain/pairs.ts";
+import type { TokenUsage } from "../../../domain/usage.ts";
 import type { Fallbacks } from "../../../router/availability.ts";
 import type { ContextHistory } from "../../../router/context/history.ts";
 import type { ThreadFacts } from "../../../router/facts.ts";
 import type { NextStep } from "../../../router/step-up.ts";
 import type { TurnWork } from "../../../router/turn-work.ts";
 import type { Attempt, Recovery, Refusal } from "../../refusal.ts";
+import type { ResumePlan, Retries } from "../../usage-limit.ts";
 
 /** All that the relay knows of one of the user's threads. Only `advance` changes it. */
 export interface ThreadState {
@@ -68,10 +72,40 @@ export interface ThreadState {
   waitsFree?: boolean;
   /** Set once Codex has refused to change a running turn's effort, and once the user was told. */
   fixedEffort?: "found" | "told";
+  /** The thread's total at Codex's last count, by which a repeat is known. */
+  totalTokens?: number | undefined;
+
+  /** Present while the user's latest work is counted against a limit. */
+  spending?: Spending | undefined;
+  /** The running turn of each child, by its id. They are followed only where their cost is counted. */
+  children: Record<string, string | undefined>;
+  /** The texts of that work, its prompt first. They are read only if it has to be resumed. */
+  said: string[];
+  /** Present from a turn's failure at the plan's usage limit, for as long as it may go on by itself. */
+  resume?: { ended: RunningTurn; shownAs?: string | undefined; retries?: Retries } | undefined;
+  /** The relay has paused the goal, or the usage limit has stopped it. */
+  goalStop?: "paused" | "usageLimited" | undefined;
+  /** How many of the goal's turns in a row have called no tool. */
+  idleTurns: number;
+
   /** For the models' default efforts. */
   catalog: Catalog;
   /** Numbers the machine's own ids. */
   serial: number;
+}
+
+export interface Spending {
+  level: Standing["level"];
+  wrapsUp?: boolean;
+  /** The turns that were interrupted at the limit, and "goal" once that is paused. */
+  stopped: string[];
+  mayHaveProcesses?: boolean;
+}
+
+export interface SpentRequest {
+  model: string;
+  usage: TokenUsage;
+  tier: string | undefined;
 }
 
 export type Phase =
@@ -97,6 +131,8 @@ export interface Start {
   queued?: QueuedPrompt | undefined;
   /** The id of the turn that the UI is shown while the real one waits for its decision. */
   placeholderTurn?: string | undefined;
+  /** The turn that the client sees already, and that this one goes on under. */
+  shownAs?: string | undefined;
 }
 
 /** A turn as the client sees it, which may be several in Codex. */
@@ -104,6 +140,8 @@ export interface RunningTurn extends Attempt {
   id: string;
   /** The id under which the client knows it, after a restart. */
   shownAs?: string | undefined;
+  /** The id in `turn/started`. A review has another in all else, but is interrupted by this one. */
+  startedAs?: string;
   start?: Start | undefined;
   /** The prompt is in the thread's history. */
   recorded: boolean;
@@ -119,7 +157,7 @@ export interface RunningTurn extends Attempt {
   /** Set from a refusal until Codex has ended the turn. */
   recovery?: Recovery | undefined;
   /** The notifications of a failure, which the client never sees if the turn goes on. */
-  withheld: Message[];
+  withheld: Message<object>[];
 
   /** What the turn has done on its present pair. */
   work: TurnWork;
@@ -134,6 +172,17 @@ export interface RunningTurn extends Attempt {
   awaitsUser?: boolean;
   /** How many more requests may end before text that the user typed is surely in the history. */
   steeredFor: number;
+  /** The model's last act is a message, which is most likely its answer; "counted" once its request is. */
+  lastMessage?: "sent" | "counted" | undefined;
+  requests: number;
+  calledTool: boolean;
+
+  /** Present while this is a try after the reset that the model has not answered. */
+  retries?: Retries | undefined;
+  /** The usage limit has stopped the goal in this turn. */
+  limitedGoal?: boolean;
+  /** The goal is set going again once the model answers. */
+  resumesGoal?: boolean;
 }
 
 export interface Restart extends Pick<Recovery, "pair" | "reason" | "notice"> {
@@ -187,6 +236,13 @@ export type ThreadEvent =
     }
   | { type: "slowDecision"; requestId: Message["id"]; placeholderTurn: string }
   | { type: "slowRecording"; turnId: string }
+  | { type: "budgetOpened" }
+  | { type: "standing"; standing: Standing }
+  /** A child's turn has begun or, with no id, ended. */
+  | { type: "child"; childId: string; turnId: string | undefined }
+  | { type: "childRequest"; model: string; usage: TokenUsage }
+  | { type: "resumePlanned"; turnId: string; plan: ResumePlan; placeholderTurn: string }
+  | { type: "resetDue"; turnId: string }
   | { type: "closing" };
 
 export type ThreadAction =
@@ -205,6 +261,20 @@ export type ThreadAction =
   | { type: "dropDecision" }
   | { type: "continueTurn"; from: string; to: string; change: Restart; ran: boolean }
   | { type: "pause"; refusals: Refusal[] }
+  | { type: "openBudget"; mayRenew: boolean }
+  | { type: "checkBudget" }
+  | ({ type: "addUnrecorded" } & SpentRequest)
+  | { type: "wrapUp" }
+  | {
+      type: "planResume";
+      turnId: string;
+      failure: TurnFailure;
+      retries: Retries | undefined;
+      /** Absent where the turn cannot go on. */
+      said: string[] | undefined;
+      isStopped: boolean;
+    }
+  | { type: "awaitReset"; turnId: string; at: number }
   | { type: "forget" };
 
 /** One transition in the making. Its handlers change this copy of the state, and add actions. */

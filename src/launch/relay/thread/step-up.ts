@@ -3,6 +3,7 @@ import { formatPair } from "../../../domain/pairs.ts";
 import { reasonSentence } from "../../../domain/reasons.ts";
 import type { NextStep } from "../../../router/step-up.ts";
 import { evidenceIn, isNearEvidence, workAfterStep } from "../../../router/turn-work.ts";
+import { isOverLimit } from "./limit.ts";
 import { applySettings } from "./picks.ts";
 import { releaseWithheld, restartTurn, withhold } from "./restart.ts";
 import { ownRequest, tellUser, toClient, toServer } from "./send.ts";
@@ -83,6 +84,10 @@ export const watchStop: TurnWatcher = {
       // The user wanted just this, and Codex has no turn left to interrupt.
       thread.waiting = waiting.filter((request) => !escapes.includes(request));
       for (const { id } of escapes) toClient(step, { id, result: {} });
+      return undefined;
+    }
+    if (thread.spending && isOverLimit(thread)) {
+      thread.spending = { ...thread.spending, mayHaveProcesses: true };
       return undefined;
     }
     withhold(step, message);

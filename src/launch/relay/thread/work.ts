@@ -8,6 +8,7 @@ import type { RunningTurn, TurnWatcher } from "./state.ts";
 /** Turns Codex's items into the events that the step-up rule reads. */
 export const watchWork: TurnWatcher = {
   "item/started"({ turn }, { item }) {
+    turn.lastMessage = undefined;
     if (NO_CALL.test(item.type)) return;
     turn.lastAct = "call";
     const work = isModelsCommand(item) ? workOf(item.command ?? "") : undefined;
@@ -17,7 +18,10 @@ export const watchWork: TurnWatcher = {
     if (turn.lastAct !== "call") turn.lastAct = "poll";
   },
   "item/completed"({ turn }, { item }) {
-    if (item.type === "agentMessage" || item.type === "plan") turn.lastAct = "message";
+    if (item.type === "agentMessage" || item.type === "plan") {
+      turn.lastAct = "message";
+      if (item.phase !== "commentary") turn.lastMessage = "sent";
+    }
     turn.work = eventsOf(item, turn).reduce(workAfter, turn.work);
     turn.openCalls = turn.openCalls.filter(({ id }) => id !== item.id);
   },
@@ -25,12 +29,16 @@ export const watchWork: TurnWatcher = {
     turn.awaitsUser = !!status.activeFlags?.length;
   },
   "thread/tokenUsage/updated"({ turn }, { tokenUsage }) {
+    turn.lastMessage = turn.lastMessage === "sent" ? "counted" : undefined;
     // Waiting for a slow command is no sign of a hard task.
     if (tokenUsage.last.inputTokens > 0 && turn.lastAct !== "poll") {
       turn.work = workAfter(turn.work, { type: "request" });
     }
   },
 };
+
+export const isToolCall = ({ type }: WireItem): boolean =>
+  !NO_CALL.test(type) && !/^(contextCompaction|\w+ReviewMode)$/.test(type);
 
 const NO_CALL = /^(userMessage|hookPrompt|agentMessage|plan|reasoning)$/;
 const MAX_OPEN_CALLS = 64;

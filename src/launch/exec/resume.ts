@@ -1,0 +1,49 @@
+import { waitUntil } from "../../system/wall-clock.ts";
+import type { Context } from "../../turn/context.ts";
+import { latestWindows } from "../../turn/meter.ts";
+import { onEndingSignal, tell } from "../foreground.ts";
+import { isUsageLimit, isWorthRetrying, planResume, type Retries } from "../usage-limit.ts";
+import { type Seen, transcriptOf } from "./output.ts";
+
+export interface FailedRun {
+  seen: Seen;
+  /** Present if this process was a try after the reset that the model did not answer. */
+  retries: Retries | undefined;
+  isArmed: boolean;
+  canGoOn: boolean;
+}
+
+/**
+ * At the usage limit, gives the reset time and waits for it if the run is armed. It returns the
+ * tries so far when it is time for the next, the signal that cancelled the wait, or else nothing.
+ */
+export async function awaitReset(
+  context: Context,
+  { seen, retries, isArmed, canGoOn }: FailedRun,
+): Promise<Retries | NodeJS.Signals | undefined> {
+  const { threadId, failure: message = "" } = seen;
+  const failure = { message };
+  if (!(retries ? isWorthRetrying(failure) : isUsageLimit(failure))) return undefined;
+  const now = Date.now();
+  const run = { ...context.run, transcript: threadId && transcriptOf(threadId) };
+  const { next, notice } = planResume({
+    failure,
+    now,
+    retries,
+    isArmed: isArmed && canGoOn,
+    windows: latestWindows({ ...context, run, now }),
+    advice: { toArm: canGoOn ? TO_ARM : CANNOT_GO_ON, toCancel: "Ctrl-C cancels that." },
+  });
+  if (notice) tell(notice);
+  if (!next) return undefined;
+  let signal: NodeJS.Signals | undefined;
+  const release = onEndingSignal((received) => {
+    signal = received;
+  });
+  await waitUntil(next.at, () => !signal).finally(release);
+  return signal ?? next.retries;
+}
+
+const TO_ARM =
+  "To have a run wait for that and go on by itself, run `tokenx config set quota.autoResume true`.";
+const CANNOT_GO_ON = "This run cannot go on then without repeating its work.";

@@ -1,6 +1,7 @@
-import { readdirSync, type Stats, statSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { version } from "../../package.json";
+import { fileStamp, statOf } from "../system/files.ts";
 import { codexHome } from "../system/paths.ts";
 import { findFlag, readCommandLine } from "./command-line.ts";
 import type { ResolvedRun } from "./run.ts";
@@ -22,11 +23,7 @@ export function configStamp({ cwd, flags, binary }: ResolvedRun): string {
       ...roleFiles(join(folder, "agents")),
     ]),
   ];
-  const stampOf = (path: string): string => {
-    const stats = statOf(path);
-    return stats ? `${stats.ino} ${stats.ctimeMs} ${stats.size}` : "";
-  };
-  return [version, cwd, ...flags, ...folders, ...paths.map(stampOf)].join("\0");
+  return [version, cwd, ...flags, ...folders, ...paths.map(fileStamp)].join("\0");
 }
 
 /** The user's folder of Codex settings, and each that a project may have, trusted or not. */
@@ -54,15 +51,6 @@ export const roleFiles = (folder: string): string[] =>
         .filter((name) => name.endsWith(".toml"))
         .map((name) => join(folder, name))
     : [];
-
-/** Undefined also where a parent is a file or is closed to us, as it then is to Codex. */
-export function statOf(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 const systemFolder = (): string =>
   process.platform === "win32"

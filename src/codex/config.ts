@@ -1,7 +1,7 @@
 import { readCachedSettings, saveCachedSettings } from "../store/codex-settings.ts";
 import type { Store } from "../store/store.ts";
 import type { CodexSettings } from "./config-digest.ts";
-import { configStamp } from "./config-stamp.ts";
+import { configStamp, profilePath } from "./config-stamp.ts";
 import type { CodexConfig, HookListing, Layer, Requirements } from "./config-types.ts";
 import { type CodexRun, resolveRun } from "./run.ts";
 
@@ -26,6 +26,14 @@ export async function askCodexConfig(request: CodexRequest, cwd: string): Promis
   return { config, layers, requirements: requirements ?? {}, hooks: data[0]?.hooks ?? [] };
 }
 
+/** The same for a run whose flags the server has, but for its profile. */
+export async function askRunConfig(request: CodexRequest, run: CodexRun): Promise<CodexConfig> {
+  const answer = await askCodexConfig(request, run.cwd);
+  if (!run.flags || !profilePath(run.flags)) return answer;
+  const { userLayersOf } = await import("./config-profile.ts");
+  return userLayersOf(run.flags, run.cwd).applyTo(answer);
+}
+
 /** The same from a private app server. It starts a process, so hooks use `codexSettings`. */
 export async function readCodexConfig(run: CodexRun, signal?: AbortSignal): Promise<CodexConfig> {
   const { cwd, flags, binary } = resolveRun(run);
@@ -43,11 +51,12 @@ export async function readCodexConfig(run: CodexRun, signal?: AbortSignal): Prom
 /**
  * The settings that TokenX's rules need, for a few stats and one row while nothing has changed.
  * Without a store, Codex is asked each time. Throws if Codex is missing or refuses its config.
+ * `ask` is for a caller that has an app server running.
  */
-export async function codexSettings(context: {
-  store?: Store | undefined;
-  run: CodexRun;
-}): Promise<CodexSettings> {
+export async function codexSettings(
+  context: { store?: Store | undefined; run: CodexRun },
+  ask: (run: CodexRun) => Promise<CodexConfig> = readCodexConfig,
+): Promise<CodexSettings> {
   const { store, run } = context;
   const resolved = resolveRun(run);
   const stamp = configStamp(resolved);
@@ -57,7 +66,7 @@ export async function codexSettings(context: {
 
   async function renew(): Promise<CodexSettings> {
     const { digestConfig } = await import("./config-digest.ts");
-    const fresh = digestConfig(await readCodexConfig(run), resolved.cwd);
+    const fresh = digestConfig(await ask(run), resolved.cwd);
     const until = Date.now() + (fresh.managed ? MANAGED_MAX_AGE_MS : MAX_AGE_MS);
     if (store) saveCachedSettings(store, stamp, until, JSON.stringify(fresh));
     return fresh;

@@ -10,6 +10,7 @@ import {
   renameSync,
   rmdirSync,
   rmSync,
+  type Stats,
   statSync,
   writeFileSync,
 } from "node:fs";
@@ -81,9 +82,18 @@ export function inFormOf(earlier: string, text: string): string {
 export const readVerbatim = (path: string): string =>
   statSync(path, { throwIfNoEntry: false }) ? readFileSync(path, "utf8") : "";
 
+/** Undefined also where a parent is a file or is closed to us, as it then is to Codex. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
 /** Changes whenever the file does. */
 export function fileStamp(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statOf(path);
   return `${stats?.ino} ${stats?.ctimeMs} ${stats?.size}`;
 }
 

@@ -1,8 +1,8 @@
-import { statOf } from "../codex/config-stamp.ts";
 import { planAccount } from "../codex/plan-account.ts";
 import { transcriptPaths } from "../codex/transcript/files.ts";
 import { type Meter, meterOf, type QuotaWindow, STALE_READING_MS } from "../domain/quota.ts";
 import { saveReading, storedReadings } from "../store/readings.ts";
+import { statOf } from "../system/files.ts";
 import { lastReading, readingOf } from "../usage/readings.ts";
 import type { Context } from "./context.ts";
 

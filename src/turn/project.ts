@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { projectFolders, statOf } from "../codex/config-stamp.ts";
+import { projectFolders } from "../codex/config-stamp.ts";
 import type { CodexRun } from "../codex/run.ts";
 import { PROJECT_FILE, withProjectFile } from "../config/project.ts";
 import type { Config } from "../config/schema.ts";
 import { errorCode } from "../domain/errors.ts";
 import type { Pair } from "../domain/pairs.ts";
 import type { Store } from "../store/store.ts";
+import { statOf } from "../system/files.ts";
 import { codexHome } from "../system/paths.ts";
 
 /** What a trusted project adds. Codex is asked only where a project has settings. */

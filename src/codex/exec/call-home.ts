@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, realpathSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { errorCode } from "../../domain/errors.ts";
+import { statOf } from "../../system/files.ts";
 import { codexHome } from "../../system/paths.ts";
 import { makeScratchFolder, type ScratchFolder } from "../../system/scratch-folder.ts";
-import { statOf } from "../config-stamp.ts";
 import type { CodexConfig } from "../config-types.ts";
 import { usesLogin } from "../environment.ts";
 import { callSkipped, type ThreadAccount } from "./thread-account.ts";

@@ -4,6 +4,7 @@ import type { Writable } from "node:stream";
 import { codexBinary } from "../../codex/binary.ts";
 import { type Line, splitLines, writeLine } from "../../system/lines.ts";
 import type { Router } from "./router.ts";
+import type { Launch } from "./session.ts";
 
 /** The `codex app-server` behind one client. */
 export type Backend = ChildProcessWithoutNullStreams;
@@ -39,11 +40,11 @@ export async function stopBackend(backend: Backend): Promise<void> {
 export async function relay(
   backend: Backend,
   { send, sink }: Client,
-  flags: string[],
+  launch: Launch,
 ): Promise<Router> {
   const { createRouter } = await import("./router.ts");
   const toServer = (line: Line): void => writeLine(backend.stdin, line);
-  const router = createRouter({ toClient: send, toServer }, flags);
+  const router = createRouter({ toClient: send, toServer }, launch);
   const split = splitLines(router.fromServer);
   for (const event of ["drain", "close"]) sink.on(event, () => backend.stdout.resume());
   backend.stdout.on("data", (chunk) => {

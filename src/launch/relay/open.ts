@@ -22,27 +22,23 @@ import { latestTurns } from "../../store/turns.ts";
 import { forModel, openContext } from "../../turn/context.ts";
 import { readGauges } from "../../usage/read-gauges.ts";
 import { holdPair } from "./holds.ts";
-import { askSettings } from "./routing.ts";
+import type { Opening } from "./opening.ts";
+import { settingsOf } from "./routing.ts";
 import { runThread } from "./runner.ts";
 import type { Session, ThreadRunner } from "./session.ts";
 import { newThreadState } from "./thread/opened.ts";
 import type { ThreadState } from "./thread/state.ts";
 
-/** A request to open a thread, as the client made it. */
-export interface Opening {
-  params: OpenParams;
-  hasBackstop: boolean;
-}
-
 /** Begins to follow a thread that the client has started, resumed or forked. */
 export function onOpened(
   session: Session,
-  { params, hasBackstop }: Opening,
+  { asked: params, unlimited }: Opening,
   result: OpenResult,
 ): void {
   const { id, forkedFromId, ephemeral, path } = result.thread;
   if (isHiddenThread(result.thread)) return;
-  const sourceId = "threadId" in params ? (params.threadId as string) : undefined;
+  session.adapter?.onOpened(result);
+  const sourceId = params.threadId;
   const parentId = sourceId && sourceId !== id ? forkedFromId : undefined;
   const parent = parentId ? session.threads.get(parentId)?.state : undefined;
   // The UI resumes a thread that is still open when the user switches back to it.
@@ -59,7 +55,7 @@ export function onOpened(
         flags: session.flags,
         catalog: readSnapshot()?.catalog ?? [],
         history: parent?.history ?? historyOf(path, pair),
-        unlimited: hasBackstop ? withoutStoredSettings(params) : undefined,
+        unlimited: unlimited && withoutStoredSettings(unlimited),
         usual: parent?.usual ?? (sourceId ? undefined : pair),
       }),
     );
@@ -133,7 +129,7 @@ async function isDefault(session: Session, thread: ThreadState, pair: Pair): Pro
   if (!context) return false;
   const { catalog } = context;
   const configured = completePair(
-    configuredPair(await askSettings(session, thread), catalog),
+    configuredPair(await settingsOf(session, thread), catalog),
     catalog,
   );
   return samePair(configured, { ...pair, effort: pair.effort || configured.effort });

@@ -1,18 +1,12 @@
-import type {
-  InitializeParams,
-  Message,
-  OpenParams,
-  OpenResult,
-} from "../../codex/app-server/protocol.ts";
-import { errorCode } from "../../domain/errors.ts";
+import type { InitializeParams, Message, OpenResult } from "../../codex/app-server/protocol.ts";
+import { errorCode, errorMessage } from "../../domain/errors.ts";
 import { log } from "../../system/log.ts";
 import { type Channel, type Ends, openChannel } from "./channel.ts";
 import { followChildren } from "./children.ts";
-import { withBackstop } from "./context.ts";
 import { followMeter, RATE_LIMITS } from "./meter.ts";
-import { type Opening, onOpened } from "./open.ts";
-import type { Session } from "./session.ts";
-import { withRelaySettings } from "./settings.ts";
+import { onOpened } from "./open.ts";
+import { type Opening, type OpenRequest, prepareOpening } from "./opening.ts";
+import type { Launch, Session } from "./session.ts";
 import { READ_NOTIFICATIONS } from "./thread/machine.ts";
 import { isOwnId } from "./thread/send.ts";
 import type { Request } from "./thread/state.ts";
@@ -33,13 +27,10 @@ const onFailure = (error: unknown): void => void log("relay-failed", { code: err
 
 const OPENING = ["thread/start", "thread/resume", "thread/fork"];
 
-/**
- * Gives each message of one client's connection to its thread's machine, or else passes it on.
- * `flags` are the launcher's that change Codex's settings.
- */
-export function createRouter(ends: Ends, flags: string[]): Router {
+/** Gives each message of one client's connection to its thread's machine, or else passes it on. */
+export function createRouter(ends: Ends, launch: Launch): Router {
   const opening = new Map<Message["id"], Opening>();
-  // While a request to open a thread waits for its backstop, so does all that follows it.
+  // While a request to open a thread waits for its settings, so does all that follows it.
   let backlog: Promise<void> | undefined;
   const openQuestions = new Set<Message["id"]>();
   const checks = new Set<() => void>();
@@ -52,8 +43,8 @@ export function createRouter(ends: Ends, flags: string[]): Router {
     onFailure,
   });
   const session: Session = {
+    ...launch,
     channel,
-    flags,
     threads: new Map(),
     repliesTo: new Map(),
     onChange() {
@@ -81,20 +72,29 @@ export function createRouter(ends: Ends, flags: string[]): Router {
   }
 
   async function open(message: Message): Promise<void> {
-    const asked = (message.params ?? {}) as OpenParams;
+    const asked = (message.params ?? {}) as OpenRequest;
     const rejoins = message.method === "thread/resume" && threadOf(message);
-    const params = rejoins ? asked : await withRelaySettings(session, asked).catch(() => asked);
-    const limited = rejoins
-      ? undefined
-      : await withBackstop(session, params).catch(() => undefined);
-    opening.set(message.id, { params, hasBackstop: !!limited });
-    const sent = limited ?? params;
-    pass(sent === asked ? message : ({ ...message, params: sent } as Message));
+    const prepared = rejoins
+      ? { asked, sent: asked }
+      : await prepareOpening(session, asked).catch(refuse(message));
+    if (!prepared) return;
+    opening.set(message.id, prepared);
+    pass(prepared.sent === asked ? message : ({ ...message, params: prepared.sent } as Message));
   }
+
+  const refuse =
+    ({ id }: Message) =>
+    (error: unknown): undefined =>
+      void channel.toClient({ id, error: { code: -32600, message: errorMessage(error) } });
 
   function pass(message: Message): void {
     const { id, method } = message;
     if (!method) openQuestions.delete(id);
+    const answer = launch.adapter?.answer(message, channel.request);
+    if (answer) {
+      void answer.then((result) => channel.toClient({ id, result }), refuse(message));
+      return;
+    }
     const thread = method && id !== undefined ? threadOf(message) : undefined;
     if (thread) thread.dispatch({ type: "request", message: message as Request });
     else channel.toServer(method === "initialize" ? initialize(message) : message);

@@ -1,10 +1,7 @@
 import { RESERVE_MODEL } from "../../codex/app-server/protocol.ts";
 import { loadCatalog } from "../../codex/catalog.ts";
-import { askCodexConfig, type CodexSettings } from "../../codex/config.ts";
-import { digestConfig } from "../../codex/config-digest.ts";
-import { configStamp } from "../../codex/config-stamp.ts";
+import { askRunConfig, type CodexSettings, codexSettings } from "../../codex/config.ts";
 import { configuredPair, setForKind } from "../../codex/configured.ts";
-import { resolveRun } from "../../codex/run.ts";
 import { completePair, findModel } from "../../domain/catalog.ts";
 import type { Pair } from "../../domain/pairs.ts";
 import { openStore } from "../../store/store.ts";
@@ -31,7 +28,7 @@ export async function answerQuestion(
     change: usual && unroutedPair(thread, usual, question, settings?.planEffort),
   });
   try {
-    settings = await settingsForTurn(session, thread);
+    settings = await settingsOf(session, thread);
     usual ??= configuredPair(settings, (await loadCatalog()).catalog);
     const routed = await route(session, { ...thread, usual }, question, settings, signal);
     return { ...unrouted(), ...routed };
@@ -40,19 +37,17 @@ export async function answerQuestion(
   }
 }
 
-export const askSettings = async (
+/** Codex's settings for a thread. A broken store only makes them slower to get. */
+export async function settingsOf(
   { channel }: Session,
-  { run }: Pick<ThreadState, "run">,
-): Promise<CodexSettings> => digestConfig(await askCodexConfig(channel.request, run.cwd), run.cwd);
-
-/** Asking takes Codex longer than starting a turn, so the answer stands until a file changes. */
-async function settingsForTurn(session: Session, thread: ThreadState): Promise<CodexSettings> {
-  const stamp = configStamp(resolveRun(thread.run));
-  if (session.asked?.stamp === stamp) return session.asked.settings;
-  const settings = await askSettings(session, thread);
-  // A company can change its layers without touching a file here.
-  if (!settings.managed) session.asked = { stamp, settings };
-  return settings;
+  { run }: ThreadState,
+): Promise<CodexSettings> {
+  const ask = () => askRunConfig(channel.request, run);
+  try {
+    return await codexSettings({ store: openStore(), run }, ask);
+  } catch {
+    return codexSettings({ run }, ask);
+  }
 }
 
 async function route(

@@ -1,12 +1,27 @@
-import type { Message } from "../../codex/app-server/protocol.ts";
-import type { CodexSettings } from "../../codex/config.ts";
+import type { Message, OpenResult } from "../../codex/app-server/protocol.ts";
+import type { CodexConfig, CodexRequest } from "../../codex/config.ts";
 import type { Channel } from "./channel.ts";
+import type { OpenRequest } from "./opening.ts";
 import type { ThreadEvent, ThreadState } from "./thread/state.ts";
 
-/** What the threads of one client's connection share. */
-export interface Session {
-  channel: Channel;
+/** What the relay knows of its launcher's command line. */
+export interface Launch {
+  /** The flags that change Codex's settings. */
   flags: string[];
+  adapter?: Adapter | undefined;
+}
+
+/** Applies the part of a command line that neither the client nor the app server takes. */
+export interface Adapter {
+  adaptOpening(params: OpenRequest, codex: CodexConfig, cwd: string): OpenRequest;
+  onOpened(result: OpenResult): void;
+  /** Sees each other request of the client's, and may give its result in Codex's place. */
+  answer(message: Message, request: CodexRequest): Promise<unknown> | undefined;
+}
+
+/** What the threads of one client's connection share. */
+export interface Session extends Launch {
+  channel: Channel;
   threads: Map<string, ThreadRunner>;
   /** The thread that sent each request that Codex has yet to answer. */
   repliesTo: Map<Message["id"], ThreadRunner>;
@@ -17,8 +32,6 @@ export interface Session {
   /** Who set a service tier that is not the standard one. */
   tierOrigin?: "user" | "model";
   lastThread?: string;
-  /** Codex's settings at the last turn, and the stamp of their files. */
-  asked?: { stamp: string; settings: CodexSettings };
 }
 
 /** Holds one thread's state, and performs the actions of its machine. */

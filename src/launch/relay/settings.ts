@@ -1,10 +1,9 @@
-import type { OpenParams, WireThread } from "../../codex/app-server/protocol.ts";
-import { askCodexConfig } from "../../codex/config.ts";
+import type { OpenParams } from "../../codex/app-server/protocol.ts";
 import { loadedLayers } from "../../codex/config-digest.ts";
 import type { CodexConfig } from "../../codex/config-types.ts";
 import { MAX_WAIT_MS } from "../../router/waiting.ts";
-import { openContext } from "../../turn/context.ts";
-import type { Session } from "./session.ts";
+import type { Context } from "../../turn/context.ts";
+import type { Channel } from "./channel.ts";
 
 const STEP_FEATURE = "step_model_switching";
 const CELL_TIME = "default_exec_yield_time_ms";
@@ -14,18 +13,12 @@ const CELL_TIME = "default_exec_yield_time_ms";
  * last only while our app server has the thread. What a user, a client or a company has set stands.
  */
 export async function withRelaySettings(
-  { channel, flags }: Session,
-  params: OpenParams & { threadId?: string },
+  channel: Channel,
+  { config }: Context,
+  codex: CodexConfig,
+  params: OpenParams,
 ): Promise<OpenParams> {
-  const { threadId } = params;
-  const earlier =
-    threadId && !params.cwd
-      ? await channel.request<{ thread: WireThread }>("thread/read", { threadId })
-      : undefined;
-  const cwd = params.cwd ?? earlier?.thread.cwd ?? process.cwd();
-  const { config } = await openContext({ cwd, flags });
   if (!config.enabled) return params;
-  const codex = await askCodexConfig(channel.request, cwd);
   const given = JSON.stringify([
     params.config,
     codex.requirements.featureRequirements,
@@ -47,7 +40,7 @@ export async function withRelaySettings(
 
 /** Codex's warning about a feature that the user has switched on is theirs to see. */
 async function hasUnstableFeature(
-  channel: Session["channel"],
+  channel: Channel,
   codex: CodexConfig,
   { config }: OpenParams,
 ): Promise<boolean> {

@@ -14,7 +14,7 @@ export async function serveStdio(line: CommandLine): Promise<Ending> {
   const router = await relay(
     backend,
     { sink: stdout, send: (text) => writeLine(stdout, text) },
-    settingFlags(line),
+    { flags: settingFlags(line) },
   );
   const drained = finished(backend.stdout).catch(() => {});
 

@@ -66,7 +66,11 @@ export function serveClients(line: CommandLine, cwd: string): Clients {
       const send = (text: Line): void => socket.send(text, { binary: false });
       // Only the launcher knows whether the user quit or the terminal hung up, so it ends a turn.
       socket.on("close", () => finish(seat).then(() => close(seat))).on("error", () => {});
-      seat.router = await relay(seat.backend, { send, sink: stream }, settingFlags(line));
+      seat.router = await relay(
+        seat.backend,
+        { send, sink: stream },
+        { flags: settingFlags(line) },
+      );
       socket.on("message", seat.router.fromClient);
     },
     lastThread: () => seats.map(({ router }) => router?.lastThread()).findLast(Boolean),

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { statOf } from "../../codex/config-stamp.ts";
 import { transcriptPaths } from "../../codex/transcript/files.ts";
-import { replaceFile } from "../../system/files.ts";
+import { replaceFile, statOf } from "../../system/files.ts";
 import { codexHome, statePath } from "../../system/paths.ts";
 
 export interface ChangedFile {

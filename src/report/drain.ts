@@ -1,7 +1,6 @@
 import { effortRank } from "../domain/pairs.ts";
-import { type Bill, billFor, type PriceOverrides } from "../domain/prices.ts";
+import { type Bill, billFor, isFastTier, type PriceOverrides } from "../domain/prices.ts";
 import type { TokenUsage } from "../domain/usage.ts";
-import type { Span } from "../usage/spans.ts";
 import { rounded, withCached } from "./spend.ts";
 import type { ThreadGroup } from "./threads.ts";
 import type { TurnPart } from "./turns.ts";
@@ -40,11 +39,9 @@ export function causesOf(
     polls: billOf(span.polls) ?? NO_BILL,
     children: whole(transcript?.owner),
     effort: whole(effortRank(span.effort) > effortRank("medium")),
-    fast: whole(isFast(span)),
+    fast: whole(isFastTier(span.tier)),
   };
 }
-
-const isFast = ({ tier }: Span): boolean => ["priority", "fast", "ultrafast"].includes(tier);
 
 /** Where the money went: by cause, and by turn. */
 export class Drain {

@@ -10,8 +10,11 @@ export interface Count {
   last: TokenUsage | undefined;
 }
 
-/** Gives a thread's counts, or undefined when its transcript is gone. */
-export type CountReader = (threadId: string) => Count[] | undefined;
+/**
+ * Gives the counts of the thread that this one came from. Where that is gone, it gives those of the
+ * forks of it that were read earlier, since their copies have been counted.
+ */
+export type CountReader = (header: Header) => { counts: Count[]; isGone: boolean };
 
 const FIELDS = Object.keys(NO_USAGE) as (keyof TokenUsage)[];
 
@@ -26,10 +29,10 @@ export class CountDecoder {
     private readonly header: Header,
     countsOf: CountReader,
   ) {
-    const origin = header.originId ? countsOf(header.originId) : [];
-    const inherited = origin?.filter(({ at }) => at <= header.startedAt) ?? [];
-    this.orphaned = !origin && header.inherits;
-    this.inheritedTotal = inherited.at(-1)?.total;
+    const { counts, isGone } = countsOf(header);
+    const inherited = counts.filter(({ at }) => at <= header.startedAt);
+    this.orphaned = isGone && header.inherits;
+    this.inheritedTotal = isGone ? undefined : inherited.at(-1)?.total;
     this.copies = new Set(inherited.map((count) => this.signature(count)));
   }
 
@@ -52,10 +55,18 @@ export class CountDecoder {
 export const sameUsage = (a: TokenUsage, b: TokenUsage): boolean =>
   FIELDS.every((field) => a[field] === b[field]);
 
-function growth({ total, last }: Count, previous = NO_USAGE): TokenUsage {
-  // Older releases started the totals again after a resume or a full context window.
-  const restarted = FIELDS.some((field) => total[field] < previous[field]);
-  if (restarted || (last && sameUsage(total, last))) return last ?? total;
+/** Older releases started the totals again after a resume or a full context window, and for a review. */
+export const startsAgain = ({ total, last }: Count, previous: TokenUsage): boolean =>
+  FIELDS.some((field) => total[field] < previous[field]) || (!!last && sameUsage(total, last));
+
+/** Whether the count repeats those totals, or is of the very next request after them. */
+export const goesOnFrom = ({ total, last }: Count, earlier: TokenUsage): boolean =>
+  sameUsage(total, earlier) ||
+  (!!last && FIELDS.every((field) => total[field] - last[field] === earlier[field]));
+
+function growth(count: Count, previous = NO_USAGE): TokenUsage {
+  const { total, last } = count;
+  if (startsAgain(count, previous)) return last ?? total;
   const usage = { ...total };
   for (const field of FIELDS) usage[field] -= previous[field];
   return usage;

@@ -19,14 +19,24 @@ export function createCountReader(list: () => Iterable<string>, key: Keyer): Cou
   let paths: Map<string | undefined, string> | undefined;
   // Siblings are neighbours on disk, and would each read their parent again.
   let last: { threadId: string; counts: Count[] | undefined } | undefined;
-  return (threadId) => {
+  const forksOf = new Map<string, Map<string, Count[]>>();
+
+  function countsIn(threadId: string): Count[] | undefined {
     paths ??= new Map(
       Array.from(list(), (path) => [threadIdInName(path) ?? readHeader(path)?.threadId, path]),
     );
     const path = paths.get(threadId);
-    if (last?.threadId !== threadId)
-      last = { threadId, counts: path ? readCounts(path, key) : undefined };
-    return last.counts;
+    return path ? readCounts(path, key) : undefined;
+  }
+
+  return ({ originId, threadId = "", inherits }) => {
+    if (!originId) return { counts: [], isGone: false };
+    if (last?.threadId !== originId) last = { threadId: originId, counts: countsIn(originId) };
+    if (last.counts || !inherits) return { counts: last.counts ?? [], isGone: !last.counts };
+    const forks = forksOf.get(originId) ?? new Map<string, Count[]>();
+    const counts = [...forks].flatMap(([id, own]) => (id === threadId ? [] : own));
+    forksOf.set(originId, forks.set(threadId, countsIn(threadId) ?? []));
+    return { counts, isGone: true };
   };
 }
 

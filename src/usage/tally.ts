@@ -19,7 +19,14 @@ import {
 import type { TokenUsage } from "../domain/usage.ts";
 import type { ContextEvent, ContextHistory } from "../router/context/history.ts";
 import { type LineView, lineBytes, lineText } from "../system/lines.ts";
-import { type Count, CountDecoder, type CountReader, sameUsage } from "./counts.ts";
+import {
+  type Count,
+  CountDecoder,
+  type CountReader,
+  goesOnFrom,
+  sameUsage,
+  startsAgain,
+} from "./counts.ts";
 import type { GaugeFields, Gauges } from "./gauges.ts";
 import { CHILD_ROLE, type Header, roleInName, toHeader } from "./header.ts";
 import type { Keyer } from "./keys.ts";
@@ -81,6 +88,9 @@ export class Tally {
   private readonly settled: Span[];
   // This turn's `token_count` events, which stand only if it turns out to have no usage record.
   private counted: { count: Count; previous: TokenUsage | undefined; request: ModelRequest }[] = [];
+  // Where in those the totals began again. What follows may be a review's, so it is held past its turn.
+  private restarts: { position: number; total: TokenUsage }[] = [];
+  private heldCounts = 0;
   private decoder: CountDecoder | undefined;
   private hasHeader: boolean;
   private headerIsAmended = false;
@@ -212,7 +222,8 @@ export class Tally {
     if (id && !state.turnIsNamed) this.nameTurn(id, rootId);
     else if (id && !this.isTurn(id)) this.beginTurn(id, rootId, at);
     else if (rootId) state.turn.rootKey ||= this.options.key(rootId);
-    this.counted.length = 0;
+    this.counted.length = this.heldCounts;
+    this.settleCounts();
     state.turnIsRecorded = true;
 
     const ownId = this.header.threadId ?? this.options.threadId;
@@ -232,14 +243,35 @@ export class Tally {
     const total = toUsage(info.total_token_usage);
     if (!total || !at) return false;
     this.parseSkippedCount();
-    const { total: previous, turnIsNamed, turn, model } = this.state;
+    const { turnIsNamed, turn, model } = this.state;
+    const last = toUsage(info.last_token_usage);
+    const count: Count = { at, turn: turnIsNamed ? turn.key : 0, total, last };
+    const previous = this.totalsBefore(count);
     this.state.total = total;
     // Codex repeats the totals whenever the rate limits change.
     if (previous && sameUsage(total, previous)) return true;
-    const last = toUsage(info.last_token_usage);
-    const count: Count = { at, turn: turnIsNamed ? turn.key : 0, total, last };
+    if (previous?.inputTokens && startsAgain(count, previous)) {
+      this.restarts.push({ position: this.counted.length, total: previous });
+    }
     this.counted.push({ count, previous, request: this.request(at, model, total) });
     return true;
+  }
+
+  /** Older releases put a review's own totals among its parent's, which then go on where they were. */
+  private totalsBefore(count: Count): TokenUsage | undefined {
+    const { total } = this.state;
+    if (!total || goesOnFrom(count, total)) return total;
+    const index = this.restarts.findLastIndex((restart) => goesOnFrom(count, restart.total));
+    const [restart] = index < 0 ? [] : this.restarts.splice(index);
+    if (!restart) return total;
+    this.counted.length = restart.position;
+    this.heldCounts = Math.min(this.heldCounts, restart.position);
+    return restart.total;
+  }
+
+  private settleCounts(): void {
+    this.acceptCounts(this.state, this.settled);
+    this.counted.length = this.restarts.length = this.heldCounts = 0;
   }
 
   private skipCount(line: LineView): undefined {
@@ -283,8 +315,8 @@ export class Tally {
 
   private beginTurn(id: string | undefined, rootId: string | undefined, at: number): void {
     const { state, options } = this;
-    this.acceptCounts(state, this.settled);
-    this.counted.length = 0;
+    if (this.restarts.length > 0) this.heldCounts = this.counted.length;
+    else this.settleCounts();
     if (options.gauges) this.parseSkippedCount();
     this.start = options.gauges && startOn(options.gauges);
     state.calls = undefined;

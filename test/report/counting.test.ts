@@ -84,6 +84,36 @@ test("an older fork of a deleted thread is flagged until that thread is back", (
   expect(buildReport()).toMatchObject({ totals: { inputTokens: 150 }, warnings: [] });
 });
 
+test("older forks of a deleted thread count its rows once between them, also in a repeat report", () => {
+  const forkAt = (number, time) => transcript(id(number), { forked_from_id: id(1) }, time);
+  const parent = (thread) => thread.count([60], [60]).count([100], [40]);
+  parent(forkAt(2, "2027-01-06")).count([150], [50]).save();
+  parent(forkAt(3, "2027-01-07")).count([130], [30]).count([137], [7]).save();
+  parent(forkAt(4, "2027-01-08")).count([130], [30]).count([131], [1]).save();
+  expect([input(), input()]).toEqual([188, 188]);
+});
+
+test.each([
+  ["repeats its totals", (t) => t.count([3], [3]).count([100], [50]), 100],
+  ["repeats them, with no last usage", (t) => t.count([3]).count([100]), 100],
+  ["goes on in a later turn", (t) => t.count([3], [3]).prompt("ok").count([160], [60]), 160],
+  [
+    "is smaller than the review",
+    (t) => t.count([90], [90]).count([300], [210]).count([105], [5]),
+    105,
+  ],
+  ["had two reviews", (t) => t.count([3], [3]).prompt("").count([4], [4]).count([100], [50]), 100],
+  ["really began again", (t) => t.count([3], [3]).prompt("ok").count([10], [7]), 110],
+  [
+    "began again, then moved to a newer release",
+    (t) => t.count([3], [3]).turn("b").count([10], [7]).record([7]),
+    110,
+  ],
+])("a review's own totals are not an older parent's, when that %s", (_, goOn, tokens) => {
+  goOn(transcript(id(1)).count([50], [50]).count([100], [50])).save();
+  expect(input()).toBe(tokens);
+});
+
 test("turn ids that carry a time reveal copies even when the parent is deleted", () => {
   const timed = (time) => `01a2d5b1-${time}-7000-8000-000000000000`;
   const thread = later(timed("2000"), { forked_from_id: timed("0001") });

@@ -27,9 +27,11 @@ test.each([
     "Fast, until it is switched off",
     (t) => t.tier("priority").record([100_000]).tier("default").record([100_000]),
     0.6,
-    15,
+    17.5,
   ],
-  ["Fast with a long context", (t) => t.tier("priority").record([300_000]), 2.4, 60],
+  ["Fast with a long context", (t) => t.tier("priority").record([300_000]), 2.4, 75],
+  ["the ultrafast tier", (t) => t.tier("ultrafast").record([100_000]), 1.2, 40],
+  ["the flex tier", (t) => t.tier("flex").record([100_000]), 0.1, 2.5],
 ])("Sol's dollars and credits are right for %s", (_, add, costUsd, credits) => {
   add(thread()).save();
   expect(buildReport().totals).toMatchObject({ costUsd, credits });
@@ -48,6 +50,39 @@ test.each([
   });
 });
 
+test.each([
+  ["gpt-5.5", 0.575],
+  ["gpt-5.4", 0.2875],
+  ["gpt-5.4-mini", 0.08625],
+  ["gpt-5.3-codex", 0.23625],
+  ["gpt-5.2-codex", 0.23625],
+  ["gpt-5.1-codex-max", 0.16875],
+  ["gpt-5.1-codex-mini", 0.03375],
+  ["gpt-5-codex", 0.16875],
+  ["gpt-5", 0.16875],
+  ["gpt-5.4-2026-03-05", 0.2875],
+  ["openai/gpt-5.5", 0.575],
+  ["openrouter/openai/gpt-6.2-sol", 0.205],
+  ["global.openai.gpt-6.2-sol", 0.205],
+  ["openai.gpt-5.5", 0.6325],
+  ["us.openai.gpt-6.2-sol", 0.2255],
+  ["codex-auto-review", null],
+  ["gpt-5.5-turbo", null],
+  ["notopenai/gpt-5.5", null],
+])("a request on %s costs $%s", (model, costUsd) => {
+  transcript(id(1)).turn("a", model).record([100_000, 50_000, 10_000]).save();
+  expect(buildReport().totals.costUsd).toBe(costUsd);
+});
+
+test.each([
+  ["a long request on a model with one rate", "gpt-4.1", "", 2],
+  ["a long request on gpt-5.4", "gpt-5.4", "", 5],
+  ["Fast on gpt-5.5, which has a rate of its own", "openai/gpt-5.5", "priority", 25],
+])("a million tokens cost their published price for %s", (_, model, tier, usd) => {
+  const service = { at: 0, tier, longContext: true };
+  expect(billFor(model, { ...NO_USAGE, inputTokens: 1e6 }, service, {}).usd).toBe(usd);
+});
+
 test("an unknown model is unpriced, and on neither side of the saving, until config prices it", () => {
   thread().record([100_000]).turn("b", "qwen").record([50_000]).save();
   const report = buildReport();
@@ -64,8 +99,8 @@ test("an unknown model is unpriced, and on neither side of the saving, until con
 });
 
 test("a tier with no known rate is named", () => {
-  thread().tier("flex").record([1000]).save();
-  expect(buildReport().warnings).toEqual([expect.stringContaining("service tier flex")]);
+  thread().tier("scale").record([1000]).save();
+  expect(buildReport().warnings).toEqual([expect.stringContaining("service tier scale")]);
 });
 
 test.each([

@@ -72,7 +72,9 @@ export function earlierFileOf(
   return undefined;
 }
 
-export const isRootThread = ({ source }: ThreadMeta): boolean => source?.subagent === undefined;
+/** Codex has threads of its own too, such as the guardian that reviews approvals. */
+export const isRootThread = ({ source }: ThreadMeta): boolean =>
+  source?.subagent === undefined && source?.internal === undefined;
 
 export const isSpawnedThread = (meta: ThreadMeta): boolean => spawnOf(meta) !== undefined;
 

@@ -1,6 +1,7 @@
 import type { Config } from "../../config/schema.ts";
 import { type Catalog, completePair, KNOWN_SLUGS, newestOfFamily } from "../../domain/catalog.ts";
 import { type Family, familyOf, type ModelChoice, type Pair } from "../../domain/pairs.ts";
+import { plainSlug } from "../../domain/prices.ts";
 import { isRouteModel, resolveModel } from "../../router/choice.ts";
 
 /** The pair on today's model of the same family, so that a newer model's price earns no credit. */
@@ -24,8 +25,8 @@ export function familyLike(model: string): Family | undefined {
 const families = new Map<string, Family | undefined>();
 
 function findFamily(model: string): Family | undefined {
-  const [name] = /(?<=^|^openai[/.])(gpt-\d|o\d|codex-mini).*/.exec(model) ?? [];
-  if (!name) return undefined;
+  const name = plainSlug(model);
+  if (!/^(gpt-\d|o\d|codex-mini)/.test(name)) return undefined;
   if (/-(nano|spark)\b/.test(name)) return "luna";
   return familyOf(name) ?? (/-mini\b/.test(name) ? "terra" : "sol");
 }

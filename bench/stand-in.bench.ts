@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { barePath, EDITOR_ARGS, standInOf } from "../test/support/stand-in.ts";
-import { TOKENX } from "../test/support/world.ts";
+import { CODEX, TOKENX } from "../test/support/world.ts";
 import { median, printTable } from "./measure.ts";
 import { benchWorld } from "./worlds.ts";
 
@@ -9,12 +9,14 @@ const ROUNDS = 101;
 /** From the start of the process to the reply to `initialize`. The commands take turns. */
 export default async function standIn(): Promise<void> {
   const world = await benchWorld(0);
-  const { PATH } = world.env;
+  // Codex itself starts sooner with fewer tools on PATH, so all have the same ones.
+  const bare = barePath(world);
+  const PATH = `${dirname(CODEX)}:${bare}`;
   const file = standInOf(world);
   const cases = [
     ["tokenx app-server", PATH, process.execPath, TOKENX, "codex"],
     ["the stand-in", PATH, file],
-    ["the stand-in, with a bare PATH", barePath(world), file],
+    ["the stand-in, with a bare PATH", bare, file],
     ["the stand-in, first on PATH", `${dirname(file)}:${PATH}`, file],
   ];
   const samples = cases.map((): number[] => []);

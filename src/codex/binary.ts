@@ -111,6 +111,8 @@ const NATIVE_BYTES = 20_000_000;
 
 function identify(path: string): Codex | undefined {
   const real = realpathSync(path);
+  // The probe would tell too, but takes a process at each start where this is first on PATH.
+  if (real.endsWith("/tokenx/bin/codex")) return void leadToTokenX.add(path);
   const name = basename(real).toLowerCase();
   if (name.startsWith("codex") && statSync(real).size > NATIVE_BYTES) return { path, binary: real };
   const npmScript =

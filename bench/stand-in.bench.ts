@@ -4,7 +4,7 @@ import { CODEX, TOKENX } from "../test/support/world.ts";
 import { median, printTable } from "./measure.ts";
 import { benchWorld } from "./worlds.ts";
 
-const ROUNDS = 101;
+const ROUNDS = 151;
 
 /** From the start of the process to the reply to `initialize`. The commands take turns. */
 export default async function standIn(): Promise<void> {
@@ -29,10 +29,17 @@ export default async function standIn(): Promise<void> {
       await editor.close();
     }
   }
-  const added = (times: number[]): number =>
-    median(times.map((time, round) => time - samples[0][round]));
+  // Other work on the machine moves a median by more than the stand-in takes, but not the fast runs.
+  const fast = samples.map((times) =>
+    median(times.toSorted((a, b) => a - b).slice(0, ROUNDS / 10)),
+  );
   printTable([
-    ["Start to handshake, medians", "ms", "added, ms"],
-    ...cases.map(([name], index) => [name, median(samples[index]), added(samples[index])]),
+    ["Start to handshake, ms", "Median", "Fastest tenth", "Added to that"],
+    ...cases.map(([name], index) => [
+      name,
+      median(samples[index]),
+      fast[index],
+      fast[index] - fast[0],
+    ]),
   ]);
 }

@@ -51,6 +51,9 @@ export const windowNow = (window: QuotaWindow, readAt: number, now: number): Quo
 export const shortageOf = (meter: Meter | undefined): ForecastWindow | undefined =>
   meter?.isStale === false ? tightest(meter.windows.filter(isShort)) : undefined;
 
+export const shortageAfterReset = (meter: Meter | undefined): ForecastWindow | undefined =>
+  shortageOf(meter && { ...meter, windows: meter.windows.filter((one) => one.usedPercent < 100) });
+
 export const tightest = <Window extends QuotaWindow>(windows: Window[]): Window | undefined =>
   windows.toSorted((a, b) => b.usedPercent - a.usedPercent)[0];
 

@@ -19,6 +19,8 @@ export interface Facts extends ThreadFacts {
   projectPair?: Pair | undefined;
   /** The window of the plan that is running short, while pacing is on. */
   shortage?: QuotaWindow | undefined;
+  /** What is left of that once the windows that are used up have been reset. */
+  shortageAfterReset?: QuotaWindow | undefined;
   /** Makes this turn's task names unlike any other turn's. */
   nonce: string;
   now: number;

@@ -32,3 +32,7 @@ export function coldRemarks(
     `After ${duration(now - last.at)} this thread's cache is cold, so its ${Math.round(tokens / 1000)}K tokens are sent again at full price${price}. For a new task, a new thread costs less.`,
   ];
 }
+
+/** The same as a line of its own, for a turn that goes on with no prompt. */
+export const coldNotice = (context: Context, history: ContextHistory): string | undefined =>
+  coldRemarks(context, history, history.pair.model).map((remark) => `TokenX: ${remark}`)[0];

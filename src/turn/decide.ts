@@ -14,12 +14,16 @@ import { promptAsksForAgents } from "./prompt-requests.ts";
 export async function decidePrompt(
   context: Context,
   prompt: string,
-  facts: Facts,
+  gathered: Facts,
   signal?: AbortSignal,
   wantsRoute?: (draft: Draft, isAskedForAgents: boolean) => Promise<boolean>,
 ): Promise<Outcome> {
   const skills = await gatherSkills(context, prompt);
   const parsed = parsePrompt(prompt, skills);
+  // Such a turn runs only once the window that is used up has been reset.
+  const facts = parsed.afterReset
+    ? { ...gathered, shortage: gathered.shortageAfterReset }
+    : gathered;
   const draft = decide(parsed, facts);
   const text = wholeRequest(prompt, skills);
   const asks = () => promptAsksForAgents(context, parsed, skills);

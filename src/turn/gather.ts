@@ -1,4 +1,4 @@
-import { shortageOf } from "../domain/quota.ts";
+import { shortageAfterReset, shortageOf } from "../domain/quota.ts";
 import type { Skill } from "../domain/skill.ts";
 import { skillMentions } from "../prompt/skills.ts";
 import { switchTokensOn } from "../router/context/switch.ts";
@@ -27,6 +27,7 @@ export function gatherFacts(context: RoutingContext, { sessionId, ...thread }: K
     choices: readChoices(store, sessionId),
     recent,
     shortage: config.quota.pacing ? shortageOf(meter) : undefined,
+    shortageAfterReset: config.quota.pacing ? shortageAfterReset(meter) : undefined,
     pauses: readPauses(store, run.provider ?? "", now),
     mayClassify: thread.mayClassify && config.routing.smartClassifier.enabled,
     nonce: newNonce(),

@@ -1,16 +1,15 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
   connectRelay,
   createQuietWorld,
   pairsOf,
   RACE,
+  SOL_DEEP,
   TYPO,
   turnsOf,
 } from "../support/launchers.ts";
 import { hang, say, shell } from "../support/model-server.ts";
-import { goalStatus, inSeconds, usageLimit } from "../support/quota.ts";
+import { goalStatus, inSeconds, sleepingClock, usageLimit } from "../support/quota.ts";
 import { until } from "../support/terminal.ts";
 
 const ARM = "continue after the reset";
@@ -35,16 +34,6 @@ const endsOf = (editor, { id }) =>
   editor.events
     .filter(({ method, params }) => method === "turn/completed" && params.threadId === id)
     .map(({ params }) => params.turn.status);
-
-/** Lets a test move the wall clock of TokenX's processes and leave their timers, as a sleep does. */
-function sleepingClock(world) {
-  const [script, file] = ["clock.cjs", "slept"].map((name) => join(world.root, name));
-  writeFileSync(file, "0");
-  const slept = `Number(require("node:fs").readFileSync(${JSON.stringify(file)}, "utf8"))`;
-  writeFileSync(script, `const now = Date.now; Date.now = () => now() + ${slept};`);
-  world.env.NODE_OPTIONS = `--require=${script}`;
-  return (seconds) => writeFileSync(file, String(seconds * 1000));
-}
 
 describe("in the relay", () => {
   test("only an armed turn goes on after the reset, once, and a prompt or Esc cancels that", async () => {
@@ -76,8 +65,7 @@ describe("in the relay", () => {
         ),
       ]);
     const armed = await fail(RACE, ARM);
-    // The open task's route, paced.
-    expect(pairsOf(world).at(-1)).toBe("gpt-6.2-sol/high");
+    expect(pairsOf(world).at(-1)).toBe(SOL_DEEP);
     const [early, retyped, steered, escaped] = [
       await fail(`${RACE}. 重置后继续`),
       await fail(RACE, ARM),

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { meters } from "./model-server.ts";
 
 /** A reply that costs this many cents on Sol, all in output, so that the thread stays small. */
@@ -21,3 +23,13 @@ export const sleepsOf = (world) => world.processes().filter(({ args }) => args[0
 
 export const goalStatus = async (client, { id }) =>
   (await client.request("thread/goal/get", { threadId: id })).goal.status;
+
+/** Lets a test move the wall clock of TokenX's processes and leave their timers, as a sleep does. */
+export function sleepingClock(world) {
+  const [script, file] = ["clock.cjs", "slept"].map((name) => join(world.root, name));
+  writeFileSync(file, "0");
+  const slept = `Number(require("node:fs").readFileSync(${JSON.stringify(file)}, "utf8"))`;
+  writeFileSync(script, `const now = Date.now; Date.now = () => now() + ${slept};`);
+  world.env.NODE_OPTIONS = `--require=${script}`;
+  return (seconds) => writeFileSync(file, String(seconds * 1000));
+}

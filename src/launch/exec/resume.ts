@@ -1,6 +1,8 @@
 import { waitUntil } from "../../system/wall-clock.ts";
+import { coldNotice } from "../../turn/cold.ts";
 import type { Context } from "../../turn/context.ts";
 import { latestWindows } from "../../turn/meter.ts";
+import { readGauges } from "../../usage/read-gauges.ts";
 import { onEndingSignal, tell } from "../foreground.ts";
 import { isUsageLimit, isWorthRetrying, planResume, type Retries } from "../usage-limit.ts";
 import { type Seen, transcriptOf } from "./output.ts";
@@ -41,7 +43,11 @@ export async function awaitReset(
     signal = received;
   });
   await waitUntil(next.at, () => !signal).finally(release);
-  return signal ?? next.retries;
+  if (signal) return signal;
+  const cold =
+    !retries && coldNotice({ ...context, now: Date.now() }, readGauges(run.transcript).history);
+  if (cold) tell(cold);
+  return next.retries;
 }
 
 const TO_ARM =

@@ -9,11 +9,13 @@ export const RATE_LIMITS = "account/rateLimits/updated";
 
 /** Codex repeats a reading with each request, and its age matters only to the minute. */
 const REPEAT_MS = 30_000;
+const ASK_MS = 5 * 60_000;
 
 /** Shares each reading of the plan's meter as it passes, since an ephemeral thread leaves none behind. */
-export function followMeter({ threads }: Session): (message: Message) => void {
+export function followMeter({ channel, threads }: Session): (message: Message) => void {
   let lastThreadId: string | undefined;
   let shared = { text: "", at: 0 };
+  let askedAt = 0;
 
   // An update names no thread, but follows the count of the request that brought it.
   function source(): ThreadRunner | undefined {
@@ -22,14 +24,8 @@ export function followMeter({ threads }: Session): (message: Message) => void {
     return threads.get(lastThreadId ?? "") ?? (isOneProvider ? all.at(-1) : undefined);
   }
 
-  return ({ method, params }) => {
-    if (method === "thread/tokenUsage/updated" || method === "turn/started") {
-      lastThreadId = params?.threadId;
-    }
-    const runner = method === RATE_LIMITS && source();
-    if (!runner) return;
+  function share(runner: ThreadRunner, rateLimits: RateLimitsUpdate): void {
     const { run } = runner.state;
-    const { rateLimits } = params as unknown as { rateLimits: RateLimitsUpdate };
     const [text, at] = [JSON.stringify([run.provider, rateLimits]), Date.now()];
     if (text === shared.text && at - shared.at < REPEAT_MS) return;
     shared = { text, at };
@@ -39,5 +35,30 @@ export function followMeter({ threads }: Session): (message: Message) => void {
         .then((context) => context.config.enabled && shareRateLimits(context, rateLimits))
         .catch((error) => log("relay-failed", { code: errorCode(error) })),
     );
+  }
+
+  // Of a reply's buckets Codex passes on only the last, which may hide the plan's own.
+  function askAccount(runner: ThreadRunner): void {
+    if (runner.state.run.provider !== "openai" || Date.now() - askedAt < ASK_MS) return;
+    askedAt = Date.now();
+    channel
+      .request<WithLimits>("account/rateLimits/read", undefined)
+      .then(({ rateLimits }) => share(runner, rateLimits))
+      .catch(() => {});
+  }
+
+  return ({ method, params }) => {
+    if (method === "thread/tokenUsage/updated" || method === "turn/started") {
+      lastThreadId = params?.threadId;
+    }
+    const runner = method === RATE_LIMITS && source();
+    if (!runner) return;
+    const { rateLimits } = params as unknown as WithLimits;
+    if ((rateLimits.limitId ?? "codex") === "codex") share(runner, rateLimits);
+    else askAccount(runner);
   };
+}
+
+interface WithLimits {
+  rateLimits: RateLimitsUpdate;
 }

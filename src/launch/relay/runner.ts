@@ -5,6 +5,7 @@ import { readAllowance } from "../../store/allowances.ts";
 import { changeChoices } from "../../store/choices.ts";
 import { log } from "../../system/log.ts";
 import { waitUntil } from "../../system/wall-clock.ts";
+import { coldNotice } from "../../turn/cold.ts";
 import { type Context, openContext } from "../../turn/context.ts";
 import { dropHandover, takeHandover } from "../../turn/handover.ts";
 import { pauseForADay } from "../refusal.ts";
@@ -59,6 +60,13 @@ export function runThread(session: Session, state: ThreadState): ThreadRunner {
         .catch((error) => log("relay-failed", { code: errorCode(error) })),
     );
   const budget = keepBudget(session, runner, write, tell);
+
+  async function awaitTurnsReset({ at, turnId }: Action<"awaitReset">): Promise<void> {
+    if (!(await waitUntil(at, () => runner.state.resume?.ended.id === turnId))) return;
+    const { resume, history } = runner.state;
+    if (resume?.retries?.count === 1) await write((context) => tell(coldNotice(context, history)));
+    runner.dispatch({ type: "resetDue", turnId });
+  }
 
   function perform(action: ThreadAction): unknown {
     switch (action.type) {
@@ -129,12 +137,8 @@ export function runThread(session: Session, state: ThreadState): ThreadRunner {
           const { turnId } = action;
           runner.dispatch({ type: "resumePlanned", turnId, plan, placeholderTurn: randomUUID() });
         });
-      case "awaitReset": {
-        const { at, turnId } = action;
-        return waitUntil(at, () => runner.state.resume?.ended.id === turnId).then(
-          (isDue) => isDue && runner.dispatch({ type: "resetDue", turnId }),
-        );
-      }
+      case "awaitReset":
+        return awaitTurnsReset(action);
       case "forget":
         budget.release();
         return session.threads.delete(id);

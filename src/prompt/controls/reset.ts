@@ -36,7 +36,7 @@ const any = (...parts: string[]): string => `(?:${parts.join("|")})`;
 const CUE =
   /^(?:resets?|renews|reinici\w*|restable\w+|redefini\w+|reinitiali\w+|zuruck\w+|сброс.*|置|复|復|セ|셋|화)$/;
 
-const LINK = any("and|then|y|luego|e|depois|et|puis|und|dann|и|потом");
+const LINK = any("and|then|but|y|luego|pero|e|depois|mas|et|puis|mais|und|dann|aber|и|потом|но");
 const POLITE = any(
   `${LINK}|please|ok|okay|yes|just|automatically|by yourself|on your own|where you left off|thanks`,
   "por favor|automaticamente|s il (?:te|vous) plait|automatiquement|bitte|automatisch",

@@ -33,7 +33,18 @@ export function loadHistory({ onProgress, replay }: HistoryOptions = {}): Histor
   const files = listFiles(key, (path, code) => unreadable.push({ path, code }));
   const paths = files.map(({ path }) => path);
   const countsOf = createCountReader(() => paths, key);
-  const fresh = files.filter(({ stamp }) => !entries.has(stamp));
+  const indexed = new Map<TranscriptFile, Transcript>();
+  const threads = new Set<number>();
+  for (const file of files) {
+    const entry = entries.get(file.stamp);
+    if (entry) indexed.set(file, new Transcript(file, entry, codes));
+    threads.add(indexed.get(file)?.thread ?? key(file.threadId ?? ""));
+  }
+  const isGone = (threadId: string): boolean => !threads.has(key(threadId));
+  // A fork counts its copies once its origin is deleted.
+  for (const [file, { origin }] of indexed)
+    if (origin && !threads.has(origin)) indexed.delete(file);
+  const fresh = files.filter((file) => !indexed.has(file));
   const growing = new Set(files.toSorted((a, b) => b.changedAt - a.changedAt).slice(0, BOOKMARKS));
   const totalBytes = fresh.reduce((sum, { bytes }) => sum + bytes, 0);
   const unsettled = new Set<number>();
@@ -43,12 +54,13 @@ export function loadHistory({ onProgress, replay }: HistoryOptions = {}): Histor
     const bookmark = growing.has(file) ? bookmarks[key(file.name)] : undefined;
     const entry = bookmark && file.bytes > bookmark.place.offset && entries.get(bookmark.stamp);
     const earlier = entry ? new Transcript(file, entry, codes) : undefined;
+    if (earlier?.origin && !threads.has(earlier.origin)) return undefined;
     return bookmark && earlier && { ...bookmark, role: earlier.role, spans: earlier.spans() };
   };
   replay?.begin(paths, key);
   for (const file of fresh) {
     const gauges = replay?.gaugesBefore(file.path);
-    const scan = new Scan(file.path, { key, countsOf, gauges }, savedOf(file));
+    const scan = new Scan(file.path, { key, countsOf, gauges, isGone }, savedOf(file));
     scan.read();
     const usage = scan.usage();
     replay?.decide(usage, scan.tally);
@@ -63,7 +75,8 @@ export function loadHistory({ onProgress, replay }: HistoryOptions = {}): Histor
   }
 
   const transcripts = files.map(
-    (file) => new Transcript(file, entries.get(file.stamp) as Uint8Array, codes),
+    (file) =>
+      indexed.get(file) ?? new Transcript(file, entries.get(file.stamp) as Uint8Array, codes),
   );
   const history: History = { transcripts, key, unreadable };
   const gone = entries.size > files.length;

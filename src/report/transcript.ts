@@ -14,7 +14,7 @@ export interface TranscriptFile {
 }
 
 /** Raise it when the layout below changes, or the way that transcripts are counted. */
-export const INDEX_FORMAT = 7;
+export const INDEX_FORMAT = 8;
 
 /** An entry of the index. `codes` grows as new ones are met. */
 export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
@@ -22,10 +22,11 @@ export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
     const position = codes.indexOf(text);
     return position < 0 ? codes.push(text) - 1 : position;
   };
-  const { thread, owner, role, startedAt, damagedRows, unknownRows, orphaned } = usage;
+  const { thread, owner, origin, role, startedAt, damagedRows, unknownRows, orphaned } = usage;
   const numbers = [
     thread,
     owner,
+    origin,
     code(role),
     startedAt,
     damagedRows,
@@ -60,6 +61,7 @@ export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {
 export class Transcript implements Omit<TranscriptUsage, "spans"> {
   readonly thread: number;
   readonly owner: number;
+  readonly origin: number;
   readonly role: string;
   readonly startedAt: number;
   readonly damagedRows: number;
@@ -75,6 +77,7 @@ export class Transcript implements Omit<TranscriptUsage, "spans"> {
     const reader = new VarintReader(packed);
     this.thread = reader.next();
     this.owner = reader.next();
+    this.origin = reader.next();
     this.role = codes[reader.next()] ?? "";
     this.startedAt = reader.next();
     this.damagedRows = reader.next();

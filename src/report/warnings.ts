@@ -29,7 +29,8 @@ export function historyWarnings(history: History, transcripts: Transcript[]): st
   );
   note(
     ({ orphaned }) => Number(orphaned),
-    (total) => `${count(total, "older fork")} of a deleted thread may include that thread's usage.`,
+    (total) =>
+      `What a deleted thread used is counted once, on the day of its first fork (${count(total, "fork")} found).`,
   );
   if (indexFailure) {
     warnings.push(

@@ -8,6 +8,8 @@ export interface Count {
   turn: number;
   total: TokenUsage;
   last: TokenUsage | undefined;
+  /** A usage record instead, whose `total` is that of one request. */
+  isRecord?: boolean;
 }
 
 /**
@@ -32,7 +34,9 @@ export class CountDecoder {
     const { counts, isGone } = countsOf(header);
     const inherited = counts.filter(({ at }) => at <= header.startedAt);
     this.orphaned = isGone && header.inherits;
-    this.inheritedTotal = isGone ? undefined : inherited.at(-1)?.total;
+    this.inheritedTotal = isGone
+      ? undefined
+      : inherited.findLast((count) => !count.isRecord)?.total;
     this.copies = new Set(inherited.map((count) => this.signature(count)));
   }
 
@@ -46,8 +50,8 @@ export class CountDecoder {
   }
 
   // A plain child starts from zero, and its first request can be as large as its parent's.
-  private signature({ total, turn }: Count): string {
-    const scope = this.header.inherits ? "" : turn;
+  private signature({ total, turn, isRecord }: Count): string {
+    const scope = isRecord ? `record ${turn}` : this.header.inherits ? "" : turn;
     return `${total.inputTokens} ${total.cachedInputTokens} ${total.outputTokens} ${scope}`;
   }
 }

@@ -8,6 +8,7 @@ import {
   type TurnContext,
   timeOf,
   toUsage,
+  type UsageRecord,
 } from "../codex/transcript/rows.ts";
 import { lineText } from "../system/lines.ts";
 import type { Count, CountReader } from "./counts.ts";
@@ -40,18 +41,22 @@ export function createCountReader(list: () => Iterable<string>, key: Keyer): Cou
   };
 }
 
+const KINDS = ["token_count", "token_usage_record", "turn_context", "task_started"];
+
 function readCounts(path: string, key: Keyer): Count[] | undefined {
   const counts: Count[] = [];
   let turn = 0;
   try {
     readLines(path, (line) => {
       const kind = rowKind(line);
-      if (kind !== "token_count" && kind !== "turn_context" && kind !== "task_started") return;
-      const row = parseRow<TokenCount & TurnContext>(lineText(line));
-      const total = toUsage(row?.payload?.info?.total_token_usage);
+      if (!KINDS.includes(kind)) return;
+      const row = parseRow<TokenCount & TurnContext & UsageRecord>(lineText(line));
+      const isRecord = kind === "token_usage_record";
+      const total = toUsage(isRecord ? row?.payload?.usage : row?.payload?.info?.total_token_usage);
       const turnId = asText(row?.payload?.turn_id);
       if (turnId) turn = key(turnId);
-      if (total) counts.push({ at: timeOf(row?.timestamp), turn, total, last: undefined });
+      if (total)
+        counts.push({ at: timeOf(row?.timestamp), turn, total, last: undefined, isRecord });
     });
     return counts;
   } catch {

@@ -11,11 +11,13 @@ export interface TranscriptUsage {
   thread: number;
   /** The root or parent thread; 0 for a root. */
   owner: number;
+  /** The thread that this one is a fork of, or 0. */
+  origin: number;
   role: string;
   startedAt: number;
   damagedRows: number;
   unknownRows: number;
-  /** An older fork whose origin is gone, so that copied rows could not be told from its own. */
+  /** A fork whose origin is gone, so that it may count the rows that it copied. */
   orphaned: boolean;
   spans: Span[];
 }
@@ -26,7 +28,7 @@ export interface Bookmark {
   state: TallyState;
 }
 
-export type ScanOptions = Pick<TallyOptions, "key" | "countsOf" | "gauges">;
+export type ScanOptions = Pick<TallyOptions, "key" | "countsOf" | "gauges" | "isGone">;
 
 /** Reads one transcript's usage, each time from where it stopped. */
 export class Scan {
@@ -74,6 +76,7 @@ export class Scan {
     return {
       thread: key(header.threadId ?? threadIdInName(this.path) ?? this.path),
       owner: header.ownerId ? key(header.ownerId) : 0,
+      origin: header.inherits && header.originId ? key(header.originId) : 0,
       role: header.role,
       startedAt: header.startedAt,
       damagedRows: state.damagedRows + Number(this.end.halfWritten),

@@ -61,6 +61,8 @@ export interface TallyState {
 export interface TallyOptions {
   key: Keyer;
   countsOf: CountReader;
+  /** With this, a fork counts the rows that it copied from a deleted thread. */
+  isGone?: ((threadId: string) => boolean) | undefined;
   /** The id in the file's name. */
   threadId: string | undefined;
   /** The gauges at the file's start. With them, the tally also collects `turnStarts`. */
@@ -94,6 +96,7 @@ export class Tally {
   private decoder: CountDecoder | undefined;
   private hasHeader: boolean;
   private headerIsAmended = false;
+  private copiedHeaders = 0;
   private start: TurnStart | undefined;
   private prompt: string | undefined;
   // Only the last of a run of counts matters, so it is parsed when it is needed.
@@ -171,6 +174,7 @@ export class Tally {
   }
 
   private addMeta(meta: ThreadMeta, row: Row<ThreadMeta>): undefined {
+    if (this.hasHeader && meta.id !== this.header.threadId) this.copiedHeaders++;
     if (!this.hasHeader) this.header = toHeader(row);
     else if (meta.id !== this.header.threadId && !this.header.inherits) {
       // Older forks are known only by the copy of their origin's header.
@@ -227,7 +231,11 @@ export class Tally {
     state.turnIsRecorded = true;
 
     const ownId = this.header.threadId ?? this.options.threadId;
-    if (ownId && record.thread_id && record.thread_id !== ownId) {
+    const isCopy = ownId && record.thread_id && record.thread_id !== ownId;
+    if (
+      isCopy &&
+      !this.takesCopy(record, { at, turn: state.turn.key, total: usage, last: undefined })
+    ) {
       this.prompt = undefined;
       // Another thread's row is a copy, which only a fork or a child should have.
       return this.header.originId !== undefined;
@@ -235,6 +243,24 @@ export class Tally {
     const model = record.model === state.model ? state.model : toCode(record.model);
     accept(state, this.settled, this.request(at, model ?? state.model, usage));
     return true;
+  }
+
+  private takesCopy(record: UsageRecord, count: Count): boolean {
+    if (record.thread_id !== this.header.originId || !this.lostOrigin()) return false;
+    this.state.orphaned = true;
+    return !this.decode().isCopy({ ...count, isRecord: true });
+  }
+
+  /** Of a longer line of forks, an earlier thread may still hold what was copied. */
+  private lostOrigin(): boolean {
+    const { inherits, originId, ownerId } = this.header;
+    const isSoleOrigin = inherits && !ownerId && this.copiedHeaders <= 1;
+    return isSoleOrigin && !!originId && !!this.options.isGone?.(originId);
+  }
+
+  private decode(): CountDecoder {
+    this.decoder ??= new CountDecoder(this.header, this.options.countsOf);
+    return this.decoder;
   }
 
   private addCount({ info }: TokenCount, row: Row<TokenCount>): boolean {
@@ -302,12 +328,12 @@ export class Tally {
 
   private acceptCounts(state: TallyState, spans: Span[]): void {
     for (const { count, previous, request } of this.counted) {
-      this.decoder ??= new CountDecoder(this.header, this.options.countsOf);
+      const decoder = this.decode();
       // With earlier totals in hand, the copies were already known by their turn ids.
-      state.orphaned ||= this.decoder.orphaned && !previous;
-      state.mayBeCopy &&= this.decoder.isCopy(count);
+      state.orphaned ||= decoder.orphaned && !previous;
+      state.mayBeCopy &&= decoder.isCopy(count);
       if (state.mayBeCopy) continue;
-      const usage = this.decoder.usageOf(count, previous);
+      const usage = decoder.usageOf(count, previous);
       if (usage.inputTokens + usage.outputTokens === 0) continue;
       accept(state, spans, { ...request, usage, contextTokens: (count.last ?? usage).inputTokens });
     }
@@ -332,7 +358,7 @@ export class Tally {
     state.turn.rootKey = rootId ? options.key(rootId) : 0;
     // A turn that is older than its thread was copied.
     const began = header.originId ? timeInId(id) : 0;
-    state.turnIsCopy = began > 0 && began < timeInId(header.threadId);
+    state.turnIsCopy = began > 0 && began < timeInId(header.threadId) && !this.lostOrigin();
   }
 
   private isTurn(id: string): boolean {

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { buildReport } from "../../src/report/build.ts";
@@ -78,7 +79,7 @@ test("an older fork of a fork counts each request once", () => {
 test("an older fork of a deleted thread is flagged until that thread is back", () => {
   fork().oldTurn("a").count([100], [100]).count([150], [50]).save();
   expect(buildReport().warnings).toEqual([
-    expect.stringContaining("1 older fork of a deleted thread"),
+    expect.stringContaining("a deleted thread used is counted once"),
   ]);
   transcript(id(1)).oldTurn("a").count([100], [100]).save();
   expect(buildReport()).toMatchObject({ totals: { inputTokens: 150 }, warnings: [] });
@@ -114,11 +115,39 @@ test.each([
   expect(input()).toBe(tokens);
 });
 
-test("turn ids that carry a time reveal copies even when the parent is deleted", () => {
-  const timed = (time) => `01a2d5b1-${time}-7000-8000-000000000000`;
-  const thread = later(timed("2000"), { forked_from_id: timed("0001") });
-  thread.oldTurn(timed("1000")).count([100]).oldTurn(timed("3000")).count([150]).save();
-  expect(buildReport()).toMatchObject({ totals: { inputTokens: 50 }, warnings: [] });
+const timed = (time) => `01a2d5b1-${time}-7000-8000-000000000000`;
+const PARENT = timed("0001");
+
+test.each([
+  ["totals", (thread, turn, total) => thread.oldTurn(turn).count([total])],
+  [
+    "records",
+    (thread, turn, total, used, thread_id) =>
+      thread.turn(turn).record([used], { thread_id }).count([total]),
+  ],
+])("deleting a thread leaves the %s that its forks copied counted once", (_, add) => {
+  const copy = (thread) => add(thread, timed("1000"), 100, 100, PARENT);
+  const path = copy(transcript(PARENT)).save();
+  for (const [number, own] of [
+    [2, 50],
+    [3, 7],
+  ]) {
+    const forkId = timed(`${number}000`);
+    const thread = copy(transcript(forkId, { forked_from_id: PARENT }, `2027-01-0${number + 4}`));
+    add(thread, timed(`${number}001`), 100 + own, own, forkId).save();
+  }
+  expect(input()).toBe(157);
+  rmSync(path);
+  expect([input(), input()]).toEqual([157, 157]);
+});
+
+test("a fork of a deleted fork does not count again what the first thread holds", () => {
+  const copy = (thread) => thread.oldTurn(timed("1000")).count([100]);
+  copy(transcript(PARENT)).save();
+  const thread = later(timed("3000"), { forked_from_id: timed("2000") });
+  thread.row("session_meta", { id: timed("2000") }).row("session_meta", { id: PARENT });
+  copy(thread).oldTurn(timed("3001")).count([150]).save();
+  expect(input()).toBe(150);
 });
 
 test("children as large as each other and their parent are all counted, in both formats", () => {

@@ -39,6 +39,7 @@ test("a follow-up keeps its route, also when the turn before it is outside the p
 });
 
 test("copied, steering and unanswered prompts are not replayed", () => {
+  transcript(id(1)).save();
   const fork = later(id(2), { forked_from_id: id(1) })
     .turn("a")
     .prompt(RACE)

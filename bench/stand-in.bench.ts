@@ -1,10 +1,12 @@
-import { dirname } from "node:path";
-import { barePath, EDITOR_ARGS, standInOf } from "../test/support/stand-in.ts";
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { barePath, EDITOR_ARGS, standInOf, writeAt } from "../test/support/stand-in.ts";
 import { CODEX, TOKENX } from "../test/support/world.ts";
-import { median, printTable } from "./measure.ts";
+import { median, printTable, race } from "./measure.ts";
 import { benchWorld } from "./worlds.ts";
 
-const ROUNDS = 151;
+const ROUNDS = 101;
 
 /** From the start of the process to the reply to `initialize`. The commands take turns. */
 export default async function standIn(): Promise<void> {
@@ -29,17 +31,23 @@ export default async function standIn(): Promise<void> {
       await editor.close();
     }
   }
-  // Other work on the machine moves a median by more than the stand-in takes, but not the fast runs.
-  const fast = samples.map((times) =>
-    median(times.toSorted((a, b) => a - b).slice(0, ROUNDS / 10)),
-  );
   printTable([
-    ["Start to handshake, ms", "Median", "Fastest tenth", "Added to that"],
-    ...cases.map(([name], index) => [
-      name,
-      median(samples[index]),
-      fast[index],
-      fast[index] - fast[0],
-    ]),
+    ["Start to handshake, median", "ms"],
+    ...cases.map(([name], index) => [name, median(samples[index])]),
+    ["of which the stand-in's own", await ownTime(world)],
   ]);
+}
+
+/** The totals vary by more than this, so a copy is timed that ends where it would become Node. */
+async function ownTime(world): Promise<number> {
+  const text = readFileSync(standInOf(world), "utf8").replace('exec "$tx_node"', "exit 42;");
+  const copy = writeAt(join(world.root, "copy"), text, 0o755);
+  const run = (): void => {
+    const { status } = spawnSync(copy, EDITOR_ARGS, { env: world.env, stdio: "ignore" });
+    if (status !== 42) throw new Error(`The stand-in did not choose TokenX: exit ${status}.`);
+  };
+  // Starting any process is a cost of `tokenx app-server` too.
+  const nothing = () => spawnSync("/usr/bin/true", { env: world.env, stdio: "ignore" });
+  const times = await race(10 * ROUNDS, { run, nothing });
+  return times.run - times.nothing;
 }

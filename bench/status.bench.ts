@@ -1,8 +1,17 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { appendFileSync, linkSync, readdirSync, rmSync, utimesSync } from "node:fs";
+import {
+  appendFileSync,
+  linkSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import Database from "better-sqlite3";
 import { createRpcClient } from "../src/codex/app-server/rpc.ts";
 import { STATUS_LINE_STATE } from "../src/codex/status-line.ts";
 import { threadIdInName, timeInId } from "../src/codex/transcript/files.ts";
@@ -30,6 +39,21 @@ export default async function status() {
     for (let copy = 1; copy < copies; copy++)
       linkSync(path, path.replace(/jsonl$/, `${copy}.jsonl`));
   }
+  // Codex would take minutes to index this history, so its index is written here.
+  const index = new Database(join(world.codexHome, "state_5.sqlite"));
+  index.exec(
+    "CREATE TABLE threads (rollout_path, updated_at); CREATE INDEX i ON threads (updated_at)",
+  );
+  const insert = index.prepare("INSERT INTO threads VALUES (?, ?)");
+  index.transaction(() => {
+    for (const path of paths) insert.run(path, timeInId(threadIdInName(path)) / 1000);
+  })();
+  index.close();
+  const sweepFile = join(world.codexHome, "tokenx/status.folders");
+  const age = () => {
+    const sweep = JSON.parse(readFileSync(sweepFile, "utf8"));
+    writeFileSync(sweepFile, JSON.stringify({ ...sweep, at: sweep.at - 3_600_000 }));
+  };
   const run = (flag, prepare) => async () => {
     prepare?.();
     const { stdout } = succeeded(await world.tokenx(["status", flag]));
@@ -39,14 +63,12 @@ export default async function status() {
   grow();
   const times = await race(9, {
     "node -e 0": () => world.run(process.execPath, ["-e", "0"]),
-    "status, not run for a minute": run("--json", () =>
-      rmSync(join(world.codexHome, "tokenx/status.folders"), { force: true }),
-    ),
     "first status": run("--json", () =>
       rmSync(join(world.codexHome, "tokenx"), { recursive: true, force: true }),
     ),
     "status, one file changed": run("--json", grow),
     "status --line": run("--line"),
+    "status, an hour later": run("--json", () => [age(), grow()]),
   });
   printTable([
     [`${MEGABYTES * copies} MB, ${paths.length * copies} files`, "ms", "× node -e 0"],

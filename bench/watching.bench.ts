@@ -21,7 +21,10 @@ export default async function watching(): Promise<void> {
   const collect = runInNewContext("gc");
   const opened = { thread: { id: "t", cwd: "/" }, model: "m", modelProvider: "p", cwd: "/" };
   const known = { inUi: true, catalog: [], flags: [], history: EMPTY_HISTORY };
-  const runner = { state: { ...newThreadState(opened, known), waitsFree: true } } as ThreadRunner;
+  const spending = { level: "under", stopped: [] as string[] };
+  const runner = {
+    state: { ...newThreadState(opened, known), waitsFree: true, spending },
+  } as ThreadRunner;
   const channel = { request: async () => ({}) } as unknown as Channel;
   const waits = runWaits({ channel, threads: new Map([["t", runner]]) });
   const times = new Map<string, { ms: number; count: number }>();

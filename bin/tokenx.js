@@ -22,7 +22,7 @@ if (process.argv.includes("--tokenx-probe") || (launches && process.env.TOKENX_P
 } else if (launches) {
   void load("launch.cjs").launch(command, rest);
 } else if (command === "status" && /^(--json|--line)?$/.test(rest.join(" "))) {
-  load("status.cjs").runStatus({ json: rest[0] === "--json", line: rest[0] === "--line" });
+  load("status.cjs").printStatus({ json: rest[0] === "--json", line: rest[0] === "--line" });
 } else if (command === "mcp" && rest.length === 0) {
   void load("mcp.cjs").serve();
 } else {

@@ -1,10 +1,7 @@
-import { readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
-import Database from "better-sqlite3";
-import { loadNativeModule } from "../store/database.ts";
+import { join } from "node:path";
 import { lineText } from "../system/lines.ts";
 import { codexHome } from "../system/paths.ts";
-import { valuesInUserFile } from "./config-profile.ts";
+import { readStateDatabase } from "./state-database.ts";
 import { readLines } from "./transcript/forward.ts";
 import { asText, parseRow } from "./transcript/rows.ts";
 
@@ -24,19 +21,7 @@ export function readTitles(threadIds: string[]): Map<string, string> {
 }
 
 function addFromDatabase(ids: Set<string>, titles: Map<string, string>): void {
-  const named = asText(valuesInUserFile().sqlite_home) ?? asText(process.env.CODEX_SQLITE_HOME);
-  const folder = resolve(codexHome(), named ?? ".");
-  const versions = readdirSync(folder).flatMap(
-    (name) => /^state_(\d+)\.sqlite$/.exec(name)?.[1] ?? [],
-  );
-  if (versions.length === 0) return;
-  const path = join(folder, `state_${Math.max(...versions.map(Number))}.sqlite`);
-  const db = new Database(path, {
-    readonly: true,
-    timeout: 200,
-    nativeBinding: loadNativeModule(),
-  });
-  try {
+  readStateDatabase((db) => {
     // Older releases have no `name` column.
     const select = db.prepare<[string], Record<string, unknown>>(
       "SELECT * FROM threads WHERE id = ?",
@@ -46,9 +31,7 @@ function addFromDatabase(ids: Set<string>, titles: Map<string, string>): void {
       const title = asText(row?.name) ?? asText(row?.title);
       if (title) titles.set(id, title);
     }
-  } finally {
-    db.close();
-  }
+  });
 }
 
 /** Codex appends a line at each renaming. */

@@ -14,7 +14,7 @@ export class Sum {
   credits = 0;
   unpricedTokens = 0;
 
-  add(span: Span, bill: Bill | undefined): void {
+  add(span: TokenUsage & Pick<Span, "requests">, bill: Bill | undefined): void {
     this.requests += span.requests;
     this.inputTokens += span.inputTokens;
     this.cachedInputTokens += span.cachedInputTokens;

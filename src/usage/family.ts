@@ -1,12 +1,12 @@
 import type { TranscriptUsage } from "./scan.ts";
 import type { Span } from "./spans.ts";
 
-type Member = Pick<TranscriptUsage, "thread" | "owner" | "startedAt">;
+export type Member = Pick<TranscriptUsage, "thread" | "owner" | "startedAt">;
 
 /** Each root thread's transcripts with those of all its children, by the root's key. */
 export function groupByRoot<T extends Member>(
   all: T[],
-  spansOf: (one: T) => Span[],
+  spansOf: (one: T) => Pick<Span, "requests">[],
 ): Map<number, T[]> {
   const distinct = withoutCopies(all, spansOf);
   const owners = new Map(distinct.map(({ thread, owner }) => [thread, owner]));
@@ -21,7 +21,10 @@ export function groupByRoot<T extends Member>(
 
 // One transcript can be there twice: live and archived, or plain and compressed. A thread that
 // was rolled back also has several files, but each starts at its own time.
-function withoutCopies<T extends Member>(all: T[], spansOf: (one: T) => Span[]): T[] {
+function withoutCopies<T extends Member>(
+  all: T[],
+  spansOf: (one: T) => Pick<Span, "requests">[],
+): T[] {
   const requestsIn = (one: T): number =>
     spansOf(one).reduce((sum, { requests }) => sum + requests, 0);
   const fullest = new Map<string, T>();

@@ -1,5 +1,14 @@
-import { appendFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import {
+  appendFileSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, join } from "node:path";
+import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { promptEvent, sendHook } from "../support/agents.ts";
 import { sized } from "../support/context.ts";
@@ -12,7 +21,7 @@ import {
   turnsOf,
 } from "../support/launchers.ts";
 import { meters, runCode, say, steps } from "../support/model-server.ts";
-import { goalStatus, inSeconds, sleepingClock } from "../support/quota.ts";
+import { costing, goalStatus, inSeconds, sleepingClock } from "../support/quota.ts";
 import { until } from "../support/terminal.ts";
 import { succeeded } from "../support/world.ts";
 
@@ -150,4 +159,40 @@ test("another bucket's meter, and a transcript from before buckets, read right",
   appendFileSync(transcriptOf(world, thread.id), `${JSON.stringify(row)}\n`);
   succeeded(await world.tokenx(["exec", RACE]));
   expect(pairsOf(world).at(-1)).toBe(HIGH);
+});
+
+test("in a long history, Codex's index tells the status of an old thread that was resumed", async () => {
+  const world = await createQuietWorld();
+  const sessions = join(world.codexHome, "sessions");
+  world.script.root = () => costing(10, say("done"));
+  succeeded(await world.codex(["exec", RACE]));
+  const [{ threadId }] = turnsOf(world);
+  const begun = transcriptOf(world, threadId);
+  const old = join(sessions, "2020/01/01", basename(begun));
+  for (const day of ["01", "02"]) mkdirSync(join(sessions, "2020/01", day), { recursive: true });
+  renameSync(begun, old);
+  const index = readdirSync(world.codexHome).find((name) => /^state_\d+\.sqlite$/.test(name));
+  const db = new Database(join(world.codexHome, index));
+  db.prepare("UPDATE threads SET rollout_path = ?, updated_at = 1").run(old);
+  db.close();
+  utimesSync(old, 1, 1);
+  for (let number = 0; number < 1000; number++) {
+    const path = join(sessions, `2020/01/02/${number}.jsonl`);
+    writeFileSync(path, "");
+    utimesSync(path, 2, 2);
+  }
+  const spent = async () => (await statusOf(world)).spend.last7Days.costUsd;
+  expect(await spent()).toBe(0);
+  succeeded(await world.codex(["exec", "resume", threadId, "continue"]));
+  const sweep = () => readFileSync(join(world.codexHome, "tokenx/status.folders"), "utf8");
+  const before = sweep();
+  sleepingClock(world)(3600);
+  expect([await spent(), sweep()]).toEqual([0.2, before]);
+});
+
+test("status names a broken config in one line", async () => {
+  const world = await createQuietWorld({ install: false });
+  writeFileSync(join(world.codexHome, "tokenx/config.json"), '{"limits": {"turnUsd": "1"}}');
+  const { code, stderr } = await world.tokenx(["status"]);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/^tokenx: .*limits.turnUsd.*\n$/)]);
 });

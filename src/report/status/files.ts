@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
+import { transcriptsUpdatedSince } from "../../codex/state-database.ts";
 import { transcriptPaths } from "../../codex/transcript/files.ts";
 import { replaceFile, statOf } from "../../system/files.ts";
 import { codexHome, statePath } from "../../system/paths.ts";
@@ -20,7 +21,8 @@ export const allFiles = (): ChangedFile[] => byChange(transcriptPaths());
 
 /**
  * At least the transcripts that changed within `ACTIVE_MS`. A thread of any age may be resumed, so
- * all are looked at; but in a long history only once a minute, since a shell prompt asks often.
+ * all are looked at. In a long history that is slow, so there Codex's index names the resumed ones;
+ * where it cannot, all are looked at once a minute.
  */
 export function activeFiles(now: number): ChangedFile[] {
   const known = pathsSinceSweep(now);
@@ -46,6 +48,9 @@ export function saveCache(name: string, value: object): void {
 
 const SWEEP_FILE = "status.folders";
 const SWEEP_MS = 60_000;
+const DAY_FOLDER = /\b(archived_sessions|sessions([/\\]\d+){3})$/;
+/** A long turn can write on well after its thread was marked as updated. */
+const INDEX_LAG_MS = 86_400_000;
 const MANY_FILES = 1000;
 
 function pathsSinceSweep(now: number): Set<string> | undefined {
@@ -53,11 +58,17 @@ function pathsSinceSweep(now: number): Set<string> | undefined {
     const sweep: { at: number; folders: string[] } = JSON.parse(
       readFileSync(statePath(SWEEP_FILE), "utf8"),
     );
-    if (!(Math.abs(now - sweep.at) < SWEEP_MS)) return undefined;
+    const age = Math.abs(now - sweep.at);
+    if (!(age < ACTIVE_MS)) return undefined;
+    const resumed = age < SWEEP_MS ? [] : transcriptsUpdatedSince(sweep.at - INDEX_LAG_MS);
     const paths = new Set(transcriptPaths({ since: sweep.at, archived: false }));
-    for (const folder of sweep.folders.map((name) => join(codexHome(), name))) {
+    // Codex may spell the home in another way, and a thread that is reverted has several files.
+    const own = resumed.flatMap((path) => DAY_FOLDER.exec(dirname(path))?.[0] ?? []);
+    for (const folder of new Set(
+      [...sweep.folders, ...own].map((name) => join(codexHome(), name)),
+    )) {
       for (const name of readdirSync(folder)) {
-        if (/\.jsonl(\.zst)?$/.test(name)) paths.add(join(folder, name));
+        if (/\.jsonl(\.zst)?$/.test(name)) paths.add(folder + sep + name);
       }
     }
     return paths;

@@ -1,7 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { threadIdInName, timeInId, transcriptPaths } from "../codex/transcript/files.ts";
 import { canReadOn, type Place, placeAt } from "../codex/transcript/place.ts";
-import { billFor, type PriceOverrides } from "../domain/prices.ts";
 import { RecentMap } from "../system/recent.ts";
 import { groupByRoot } from "./family.ts";
 import { type Header, readHeader } from "./header.ts";
@@ -10,33 +9,10 @@ import { createCountReader } from "./origins.ts";
 import { Scan } from "./scan.ts";
 import type { Span } from "./spans.ts";
 
-/** What a thread and its children have spent. TokenX's own calls are in the store, not here. */
-export interface ThreadCost {
-  usd: number;
-  /** The part that the given turn of the root set off. */
-  turnUsd: number;
-  unpricedTokens: number;
-}
-
-/** Reads only what is new since the last call, in slices that leave the event loop free. */
-export async function readThreadCost(
-  thread: { sessionId: string; turnId?: string },
-  prices: PriceOverrides,
-): Promise<ThreadCost> {
-  const turn = thread.turnId && key(thread.turnId);
-  const cost = { usd: 0, turnUsd: 0, unpricedTokens: 0 };
-  for (const spans of await readFamilySpans(thread.sessionId)) {
-    for (const span of spans) {
-      const bill = billFor(span.model, span, span, prices);
-      if (!bill) cost.unpricedTokens += span.inputTokens + span.outputTokens;
-      cost.usd += bill?.usd ?? 0;
-      if ((span.rootTurn || span.turn) === turn) cost.turnUsd += bill?.usd ?? 0;
-    }
-  }
-  return cost;
-}
-
-/** The requests in each transcript of a thread and its children. */
+/**
+ * The requests in each transcript of a thread and its children. It reads only what is new since
+ * the last call, in slices that leave the event loop free.
+ */
 export async function readFamilySpans(sessionId: string): Promise<Span[][]> {
   const usages = (await readFamily(sessionId)).map((scan) => scan.usage());
   const family = groupByRoot(usages, ({ spans }) => spans).get(key(sessionId));

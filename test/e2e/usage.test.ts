@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readThreadCost } from "../../src/usage/cost.ts";
+import { openContext } from "../../src/turn/context.ts";
+import { readThreadSpend } from "../../src/turn/spend.ts";
 import { readGauges } from "../../src/usage/read-gauges.ts";
 import { callTool, meters, say } from "../support/model-server.ts";
 import { createWorld, succeeded } from "../support/world.ts";
@@ -23,7 +24,8 @@ test("cost, size and quota follow a real thread through a child, a revert and a 
     const name = names.filter((name) => /^sessions/.test(name) && name.includes(id)).sort();
     return readGauges(join(world.codexHome, name.at(-1)));
   };
-  const cost = async () => (await readThreadCost({ sessionId: thread.id }, {})).usd;
+  const cost = async () =>
+    (await readThreadSpend(await openContext({ cwd: "/" }), thread.id, 0)).usd;
 
   await thread.turn("one");
   await expect

@@ -4,12 +4,13 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { buildReport } from "../../src/report/build.ts";
 import { usageIndexPath } from "../../src/store/usage-index.ts";
-import { readThreadCost } from "../../src/usage/cost.ts";
+import { openContext } from "../../src/turn/context.ts";
+import { readThreadSpend } from "../../src/turn/spend.ts";
 import { GAUGE_MEMORY_MS } from "../../src/usage/gauges.ts";
 import { readGauges } from "../../src/usage/read-gauges.ts";
 import { child, id, LUNA, later, SOL, saveFile, transcript } from "../report/transcripts.ts";
 
-const costOf = (sessionId, turnId) => readThreadCost({ sessionId, turnId }, {});
+const costOf = async (sessionId) => readThreadSpend(await openContext({ cwd: "/" }), sessionId, 0);
 const meter = (used_percent, window_minutes, rest = { resets_at: 1_800_000_000 }) => ({
   used_percent,
   window_minutes,
@@ -198,6 +199,7 @@ test("cost takes in children and their children, and no fork or stranger", async
     .record([50_000])
     .save();
   transcript(id(5)).turn("f").record([50_000]).save();
-  const expected = { usd: expect.closeTo(0.6), turnUsd: expect.closeTo(0.4), unpricedTokens: 7 };
-  expect(await Promise.all([costOf(id(1), "b"), costOf(id(1), "b")])).toEqual([expected, expected]);
+  const guess = { guessedUsd: expect.closeTo(7 * 2e-6, 8), unpricedModel: "local" };
+  const expected = { usd: expect.closeTo(0.6), ...guess };
+  expect(await Promise.all([costOf(id(1)), costOf(id(1))])).toMatchObject([expected, expected]);
 });

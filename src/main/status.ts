@@ -1,6 +1,8 @@
 import { errorCode, errorMessage } from "../domain/errors.ts";
 import { runStatus, type StatusFlags } from "../report/status/command.ts";
 
+export { helpScan } from "../report/scan-share.ts";
+
 export function printStatus(flags: StatusFlags): void {
   try {
     runStatus(flags);

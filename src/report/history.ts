@@ -6,6 +6,7 @@ import { readUsageIndex, writeUsageIndex } from "../store/usage-index.ts";
 import { type Keyer, saltedKeyer } from "../usage/keys.ts";
 import { createCountReader } from "../usage/origins.ts";
 import { type Bookmark, Scan } from "../usage/scan.ts";
+import { scanInThreads } from "./scan-share.ts";
 import { INDEX_FORMAT, pack, Transcript, type TranscriptFile } from "./transcript.ts";
 import type { Replay } from "./what-if.ts";
 
@@ -57,21 +58,30 @@ export function loadHistory({ onProgress, replay }: HistoryOptions = {}): Histor
     if (earlier?.origin && !threads.has(earlier.origin)) return undefined;
     return bookmark && earlier && { ...bookmark, role: earlier.role, spans: earlier.spans() };
   };
-  replay?.begin(paths, key);
-  for (const file of fresh) {
+  const unread = new Set(fresh);
+  const finish = (file: TranscriptFile, entry: Uint8Array): void => {
+    entries.set(file.stamp, entry);
+    unread.delete(file);
+    doneBytes += file.bytes;
+    onProgress?.(doneBytes, totalBytes);
+  };
+  if (replay) replay.begin(paths, key);
+  else {
+    const whole = fresh.filter((file) => !growing.has(file));
+    scanInThreads({ files: whole, paths, salt: index.salt, threads }, codes, finish);
+  }
+  for (const file of unread) {
     const gauges = replay?.gaugesBefore(file.path);
     const scan = new Scan(file.path, { key, countsOf, gauges, isGone }, savedOf(file));
     scan.read();
     const usage = scan.usage();
     replay?.decide(usage, scan.tally);
-    entries.set(file.stamp, pack(usage, codes));
     const bookmark = growing.has(file) && scan.bookmark();
     if (bookmark) bookmarks[key(file.name)] = { ...bookmark, stamp: file.stamp };
     if (scan.failure) unreadable.push({ path: file.path, code: scan.failure });
     // Either can be mended without a change to this file.
     if (scan.failure || usage.orphaned) unsettled.add(file.stamp);
-    doneBytes += file.bytes;
-    onProgress?.(doneBytes, totalBytes);
+    finish(file, pack(usage, codes));
   }
 
   const transcripts = files.map(

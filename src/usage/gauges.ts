@@ -91,7 +91,8 @@ export class Gauges {
     const model = toCode(named) ?? toCode(context.model) ?? "";
     const pair = { model, effort: toCode(context.effort) ?? "" };
     this.activeAt = at;
-    this.note({ ...NO_USAGE, ...toUsage(usage), pair, turnId: asText(context.turn_id), at });
+    const turn = { pair, turnId: asText(context.turn_id), at };
+    this.note(Object.assign(turn, toUsage(usage) ?? NO_USAGE));
   }
 
   private note(event: ContextEvent): void {

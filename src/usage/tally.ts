@@ -1,7 +1,7 @@
 import { timeInId } from "../codex/transcript/files.ts";
 import type { ThreadMeta } from "../codex/transcript/meta.ts";
 import { type Calls, callsAfter } from "../codex/transcript/polls.ts";
-import { mayBeUserItem, rowKind } from "../codex/transcript/row-kind.ts";
+import { itemKind, mayBeUserItem, rowKind } from "../codex/transcript/row-kind.ts";
 import {
   asText,
   parseRow,
@@ -16,6 +16,7 @@ import {
   type UserMessage,
   userText,
 } from "../codex/transcript/rows.ts";
+import { parseTotals, parseUsageRecord } from "../codex/transcript/usage-rows.ts";
 import type { TokenUsage } from "../domain/usage.ts";
 import type { ContextEvent, ContextHistory } from "../router/context/history.ts";
 import { type LineView, lineBytes, lineText } from "../system/lines.ts";
@@ -114,14 +115,16 @@ export class Tally {
   readonly add = (line: LineView): undefined => {
     const { state } = this;
     switch (rowKind(line)) {
-      case "response_item":
-        state.calls = callsAfter(state.calls, line);
-        return isEffortUpdate(line) ? this.read(line, this.addEffort) : undefined;
+      case "response_item": {
+        const kind = itemKind(line);
+        if (kind === "call") state.calls = callsAfter(state.calls, line);
+        return kind === "effort" ? this.read(line, this.addEffort) : undefined;
+      }
       case "token_usage_record":
-        return this.read(line, this.addRecord);
+        return this.read(line, this.addRecord, parseUsageRecord);
       case "token_count":
         if (state.turnIsRecorded || state.turnIsCopy) return this.skipCount(line);
-        return this.read(line, this.addCount);
+        return this.read(line, this.addCount, this.options.gauges ? undefined : parseTotals);
       case "task_started":
       case "turn_context":
         return this.read(line, this.addContext);
@@ -167,8 +170,9 @@ export class Tally {
   private read<Payload>(
     line: LineView,
     add: (payload: Payload, row: Row<Payload>) => boolean | undefined,
+    parse = (whole: LineView) => parseRow<Payload>(lineText(whole)),
   ): undefined {
-    const row = line.cut ? undefined : parseRow<Payload>(lineText(line));
+    const row = line.cut ? undefined : parse(line);
     if (!row?.payload || add.call(this, row.payload, row) === false) this.state.damagedRows++;
     if (row) this.options.gauges?.add(row as Row<GaugeFields>);
   }
@@ -372,12 +376,6 @@ export class Tally {
 }
 
 const TOKEN_FIELD = Buffer.from('"input_tokens"');
-
-const EFFORT_UPDATE = Buffer.from('"type":"configuration_update"');
-const ITEM_TYPE_BYTES = 140;
-
-const isEffortUpdate = ({ bytes, start, end }: LineView): boolean =>
-  bytes.subarray(start, Math.min(end, start + ITEM_TYPE_BYTES)).includes(EFFORT_UPDATE);
 
 const newState = (): TallyState => ({
   turn: { key: 0, rootKey: 0, at: 0 },

@@ -4,14 +4,9 @@ import { parseRow } from "./rows.ts";
 /** The tool calls of a model's reply: a `poll` only asks whether a running command has ended. */
 export type Calls = "poll" | "work";
 
-/** What the reply's calls come to with this response item. */
-export function callsAfter(
-  calls: Calls | undefined,
-  { bytes, start, end }: LineView,
-): Calls | undefined {
+/** What the reply's calls come to with this one. */
+export function callsAfter(calls: Calls | undefined, { bytes, start, end }: LineView): Calls {
   if (calls === "work") return calls;
-  const head = bytes.toString("latin1", start, Math.min(end, start + HEAD_BYTES));
-  if (!/"payload":\{"type":"\w+_call"/.test(head)) return calls;
   const text = end - start < MAX_POLL_BYTES ? bytes.toString("latin1", start, end) : "";
   return /write_stdin|"wait"/.test(text) && isPoll(parseRow<Call>(text)?.payload ?? {})
     ? "poll"
@@ -26,7 +21,6 @@ interface Call {
   arguments?: string;
 }
 
-const HEAD_BYTES = 140;
 const MAX_POLL_BYTES = 2000;
 
 function isPoll({ name, input, arguments: args }: Call): boolean {

@@ -34,7 +34,26 @@ export function mayBeUserItem({ bytes, start, end }: LineView): boolean {
   return (/"item":\{"type":"(\w+)"/.exec(head)?.[1] ?? "UserMessage") === "UserMessage";
 }
 
+/** What a response item is, as far as usage goes. Most are long texts. */
+export function itemKind({ bytes, start, end }: LineView): "call" | "effort" | undefined {
+  const limit = Math.min(end, start + ITEM_TYPE_BYTES);
+  let at = start + ITEM_SEARCH_FROM;
+  while (at < limit && bytes[at] !== OPEN_BRACE) at++;
+  if (!matches(bytes, at, ITEM_START)) return undefined;
+  at += ITEM_START.length;
+  if (matches(bytes, at, EFFORT_UPDATE)) return "effort";
+  while (at < limit && bytes[at] !== QUOTE) at++;
+  return matches(bytes, at - CALL.length, CALL) ? "call" : undefined;
+}
+
+const ITEM_SEARCH_FROM = 68;
+const ITEM_TYPE_BYTES = 140;
+const ITEM_START = Buffer.from('{"type":"');
+const EFFORT_UPDATE = Buffer.from('configuration_update"');
+const CALL = Buffer.from("_call");
 const ITEM_HEAD_BYTES = 320;
+/** No timestamp ends before this. */
+const TYPE_SEARCH_FROM = 35;
 const TYPE_SEARCH_BYTES = 80;
 const [QUOTE, COMMA, OPEN_BRACE, CLOSE_BRACE, RETURN] = Buffer.from('",{}\r');
 const ROW_START = Buffer.from('{"timestamp":"');
@@ -49,7 +68,7 @@ function kindFromHead({ bytes, start, end, cut }: LineView): RowKind | undefined
   const whole = cut || bytes[end - (bytes[end - 1] === RETURN ? 2 : 1)] === CLOSE_BRACE;
   if (!whole || !matches(bytes, start, ROW_START)) return undefined;
   const limit = Math.min(end, start + TYPE_SEARCH_BYTES);
-  for (let at = start + ROW_START.length; at < limit && bytes[at] !== OPEN_BRACE; at++) {
+  for (let at = start + TYPE_SEARCH_FROM; at < limit && bytes[at] !== OPEN_BRACE; at++) {
     if (bytes[at] !== COMMA || bytes[at + 1] !== QUOTE || !matches(bytes, at, TYPE_KEY)) continue;
     const name = at + TYPE_KEY.length;
     const type = nameAt(bytes, name, ROWS) ?? "unknown";

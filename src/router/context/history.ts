@@ -60,22 +60,29 @@ const REMEMBERED_TURNS = 8;
 /** The smallest request stands for the fixed part, and a resumed thread may show no small one. */
 const MOST_FIXED_TOKENS = 24_000;
 
+// Field by field, since a report folds every request of a history several times.
 function afterRequest(history: ContextHistory, row: UsageRow): ContextHistory {
   const { pair, turnId, at, inputTokens } = row;
+  const { hits, returns, compaction } = history;
   const goesOn = turnId === history.turnId;
-  const [requests = 0, ...earlier] = goesOn ? history.turns : [0, ...history.turns];
-  const kind = pair.model === history.pair.model ? "hits" : "returns";
-  const { compaction } = history;
+  const turns = goesOn
+    ? history.turns.slice()
+    : [0, ...history.turns.slice(0, REMEMBERED_TURNS - 1)];
+  turns[0] = (turns[0] ?? 0) + 1;
+  const stays = pair.model === history.pair.model;
+  const cache = history.caches[pair.model];
+  const caches = { ...history.caches };
+  caches[pair.model] = { tokens: inputTokens, at };
   return {
-    ...history,
-    [kind]: counted(history[kind], history.caches[pair.model], row),
     pair,
     turnId,
     tokens: inputTokens + row.outputTokens,
     fixedTokens: Math.min(history.fixedTokens || MOST_FIXED_TOKENS, inputTokens),
-    caches: { ...history.caches, [pair.model]: { tokens: inputTokens, at } },
+    caches,
+    hits: stays ? counted(hits, cache, row) : hits,
+    returns: stays ? returns : counted(returns, cache, row),
     billsWrites: history.billsWrites || row.cacheWriteTokens > 0,
-    turns: [requests + 1, ...earlier.slice(0, REMEMBERED_TURNS - 1)],
+    turns,
     compaction: compaction && { ...compaction, requestsSince: compaction.requestsSince + 1 },
   };
 }

@@ -168,10 +168,13 @@ class ReplayedThread<Turn> {
 
   private send(cached: number, output: number): void {
     const { model, tokens, now: at } = this;
-    const usage = this.bill(tokens, cached, output);
+    this.bill(tokens, cached, output);
     this.caches.set(model, { tokens, at });
     this.history = historyAfter(this.history, {
-      ...usage,
+      inputTokens: tokens,
+      cachedInputTokens: cached,
+      cacheWriteTokens: 0,
+      outputTokens: output,
       pair: { model, effort: "" },
       turnId: String(this.turns),
       at,
@@ -190,9 +193,13 @@ class ReplayedThread<Turn> {
     return priceOf(this.model, this.policy.config.prices) as Price;
   }
 
-  private bill(inputTokens: number, cachedInputTokens: number, outputTokens: number, times = 1) {
+  private bill(
+    inputTokens: number,
+    cachedInputTokens: number,
+    outputTokens: number,
+    times = 1,
+  ): void {
     const usage = { inputTokens, cachedInputTokens, cacheWriteTokens: 0, outputTokens };
     this.usd += times * costUsd(this.price, usage);
-    return usage;
   }
 }

@@ -24,7 +24,8 @@ case "${1:-}" in
     export PATH="$folder/node/bin:$PATH" npm_config_nodedir="$folder/node"
     node --version | grep "^v$NEW_NODE\."
     npm ci
-    npm test -- $TESTS
+    # The ACP adapter, one of the clients, does not start on Node 20.
+    npm test -- $TESTS test/e2e/clients
     ;;
   *)
     echo "Usage: sh scripts/test-peers.sh codex|node" >&2

@@ -1,7 +1,9 @@
 import { errorCode, errorMessage } from "../domain/errors.ts";
 import { runStatus, type StatusFlags } from "../report/status/command.ts";
 
-export { helpScan } from "../report/scan-share.ts";
+/** Runs in the report's helper threads, which want a small bundle too. */
+export const helpScan = async (): Promise<void> =>
+  (await import("../report/scan-share.ts")).helpScan();
 
 export function printStatus(flags: StatusFlags): void {
   try {

@@ -93,7 +93,7 @@ async function answerInThread(
 
 async function routePrompt(turn: PromptTurn): Promise<HookResult> {
   const facts = await factsOf(turn);
-  const ofQuota = quotaRemarks(turn);
+  const ofQuota = quotaRemarks(turn, facts);
   const outcome = await decidePrompt(turn, turn.prompt, facts, turn.signal, (draft, isAsked) =>
     hasUseForRoute(turn, draft, isAsked, facts),
   );

@@ -11,8 +11,8 @@ export interface Facts extends ThreadFacts {
   config: Config;
   catalog: Catalog;
   choices: Choices;
-  /** The thread's latest decisions, newest first. */
-  recent: Decision[];
+  /** The thread's latest decisions, newest first. Those from the store have their time. */
+  recent: (Decision & { at?: number })[];
   /** What the thread's provider has refused of late. */
   pauses: Pause[];
   /** The pair that a trusted project's Codex config sets. */

@@ -15,6 +15,7 @@ import { advertise } from "../turn/advertise.ts";
 import { commit, commitCall } from "../turn/commit.ts";
 import { type Context, forModel, type RoutingContext } from "../turn/context.ts";
 import { decidePrompt } from "../turn/decide.ts";
+import { takeFallbackNote } from "../turn/fallback-note.ts";
 import { gatherFacts } from "../turn/gather.ts";
 import { takeHandover } from "../turn/handover.ts";
 import { syncMeter } from "../turn/meter.ts";
@@ -70,7 +71,7 @@ async function answerInThread(
     return { notice: `${UNROUTED}: it is over ${MAX_PROMPT_CHARS} characters.` };
   }
   const context = await forModel(opened, model);
-  if (!context) return {};
+  if (!context) return { notice: takeFallbackNote() };
 
   const turn = { ...context, sessionId, turnId, prompt, model, transcript, signal };
   if (readAllowance(turn.store, turn)) return steer(turn);
@@ -79,6 +80,7 @@ async function answerInThread(
     (owner) => owner && takeHandover(turn, owner, turn, prompt),
   );
   if (handedOver) syncMeter(turn);
+  const fallback = handedOver ? undefined : takeFallbackNote();
   const routed = handedOver ? {} : await routePrompt(turn);
   const advised = await adviseTurn(turn);
   if (advised.block) {
@@ -87,7 +89,7 @@ async function answerInThread(
   }
   return {
     context: joined([routed.context, advised.context, workersNote(turn)], "\n"),
-    notice: joined([routed.notice, advised.notice], " "),
+    notice: joined([fallback, routed.notice, advised.notice], " "),
   };
 }
 

@@ -109,8 +109,19 @@ export function respell(line: CommandLine, removed: Word[], added: string[]): st
   return [...kept(0, start), ...added, ...kept(start)];
 }
 
+/**
+ * An app server refuses `-p`. The relay applies the profile, and names it under this key, which Codex
+ * ignores, for the hooks and tools that read the server's command line.
+ */
+export const PROFILE_KEY = "desktop.tokenx-profile";
+
 /** The arguments of an app server with the same settings. The UI hands few of them on itself. */
-export const serverArgs = (line: CommandLine): string[] => [
-  "app-server",
-  ...spell(line, flagsNamed(line, "config", "enable", "disable", "strict-config")),
-];
+export function serverArgs(line: CommandLine, weaker: string[] = []): string[] {
+  const profile = findFlag(line, "profile")?.value;
+  return [
+    "app-server",
+    ...weaker,
+    ...spell(line, flagsNamed(line, "config", "enable", "disable", "strict-config")),
+    ...(profile ? ["-c", `${PROFILE_KEY}=${JSON.stringify(profile)}`] : []),
+  ];
+}

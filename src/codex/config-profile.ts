@@ -9,6 +9,7 @@ import { codexHome } from "../system/paths.ts";
 import { findFlag, flagsNamed, readCommandLine, spell } from "./command-line.ts";
 import { profilePath } from "./config-stamp.ts";
 import type { CodexConfig, ConfigValues, Layer } from "./config-types.ts";
+import { trustFolders } from "./project-trust.ts";
 import { settingsArgs } from "./settings-args.ts";
 
 type Layered = Pick<CodexConfig, "config" | "layers">;
@@ -63,8 +64,9 @@ export function profileInEffect(layers: Layer[]): ConfigValues {
 
 /** Codex must know of a profile's trust to load the project's layers. */
 export function trustArgs({ config: { projects } }: Layer, cwd: string): string[] {
+  const folders = trustFolders(cwd);
   const above = Object.entries(projects ?? {})
-    .filter(([folder]) => cwd.startsWith(folder))
+    .filter(([folder]) => cwd.startsWith(folder) || folders.includes(folder))
     .flatMap(([folder, { trust_level }]) => (trust_level ? [[folder, { trust_level }]] : []));
   return above.length > 0 ? settingsArgs({ projects: Object.fromEntries(above) }) : [];
 }

@@ -31,7 +31,11 @@ export async function askRunConfig(request: CodexRequest, run: CodexRun): Promis
   const answer = await askCodexConfig(request, run.cwd);
   if (!run.flags || !profilePath(run.flags)) return answer;
   const { userLayersOf } = await import("./config-profile.ts");
-  return userLayersOf(run.flags, run.cwd).applyTo(answer);
+  const { trustOf } = await import("./project-trust.ts");
+  const codex = userLayersOf(run.flags, run.cwd).applyTo(answer);
+  // The profile may have come to trust the project since the server started.
+  const isStale = trustOf(codex.config, run.cwd) !== trustOf(answer.config, run.cwd);
+  return isStale ? readCodexConfig(run) : codex;
 }
 
 /** The same from a private app server. It starts a process, so hooks use `codexSettings`. */

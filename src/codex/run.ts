@@ -1,6 +1,13 @@
 import { resolve } from "node:path";
 import { codexBinary } from "./binary.ts";
-import { type CommandLine, flagsNamed, readCommandLine, spell } from "./command-line.ts";
+import {
+  type CommandLine,
+  flagsNamed,
+  PROFILE_KEY,
+  readCommandLine,
+  settingKey,
+  spell,
+} from "./command-line.ts";
 import { hostProcess } from "./host-process.ts";
 
 /** The Codex process, running or about to start, whose settings apply to an event. */
@@ -37,7 +44,11 @@ export function resolveRun({ cwd, flags }: CodexRun): ResolvedRun {
 
 /** The words of a command line that belong in `CodexRun.flags`. */
 export const settingFlags = (line: CommandLine): string[] =>
-  spell(line, flagsNamed(line, ...SETTING_FLAGS));
+  flagsNamed(line, ...SETTING_FLAGS).flatMap((word) =>
+    word.flag === "config" && settingKey(word) === PROFILE_KEY
+      ? ["-p", word.value.slice(PROFILE_KEY.length + 1).replaceAll('"', "")]
+      : spell(line, [word]),
+  );
 
 /** Whether this key of Codex's config can change where text goes, or on whose account. */
 export const isAccountKey = (key: string): boolean =>

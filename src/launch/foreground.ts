@@ -42,13 +42,6 @@ export function runPlain(args: string[]): Promise<Ending> {
   return attend(spawn(program, [...before, ...args], { stdio: "inherit" }));
 }
 
-export function fallBack(args: string[], cause: string): Promise<Ending> {
-  tell(`TokenX: ${cause}, so this is plain Codex, and its turns are not routed.`);
-  return runPlain(args);
-}
-
-export const cannotHonour = (flag: string): string => `cannot route with ${flag}`;
-
 /** Ends the child and removes the folder if this process is killed outright. */
 export const watchOver = (child: ChildProcess, folder = ""): (() => void) =>
   afterOwnDeath('kill "$1"; [ -z "$2" ] || rm -rf -- "$2"', String(child.pid), folder);

@@ -3,14 +3,14 @@ import { isOffForRun } from "../codex/off-switch.ts";
 import { loadConfig } from "../config/load.ts";
 import { errorMessage } from "../domain/errors.ts";
 import { mendBeforeLaunch } from "../install/guard-status.ts";
-import { cannotHonour, type Ending, endAs, fallBack, runPlain, tell } from "./foreground.ts";
+import { cannotHonour, fallBack, fallBackInUi } from "./fallback.ts";
+import { type Ending, endAs, runPlain, tell } from "./foreground.ts";
 import { serveStdio } from "./relay/stdio.ts";
 import {
   namesAppServer,
   namesSubcommand,
   unsupportedInAppServer,
-  unsupportedInExec,
-  unsupportedInUi,
+  unsupportedInTurns,
 } from "./support.ts";
 import { withoutDaemon } from "./switched-off.ts";
 
@@ -31,7 +31,7 @@ async function run(args: string[]): Promise<Ending> {
   if (isOffForRun()) return runPlain(withoutDaemon(line));
   if (findFlag(line, "help", "version") || !isEnabled()) return runPlain(args);
   const unless = (flag: string | undefined, routed: (line: CommandLine) => Promise<Ending>) =>
-    flag ? fallBack(args, cannotHonour(flag)) : mendBeforeLaunch().then(() => routed(line));
+    flag ? fallBack(line, cannotHonour(flag)) : mendBeforeLaunch().then(() => routed(line));
 
   if (namesAppServer(line)) {
     const runsNoTurn =
@@ -41,11 +41,13 @@ async function run(args: string[]): Promise<Ending> {
   const [command, subcommand] = line.command.map(({ value }) => value);
   if (subcommand === "help" || namesSubcommand(line)) return runPlain(args);
   if (command !== "exec" && command !== "e" && command !== "review") {
-    const { runInteractive } = await import("./ui/run.ts");
-    return unless(unsupportedInUi(line), runInteractive);
+    const flag = unsupportedInTurns(line);
+    if (flag) return fallBackInUi(line, cannotHonour(flag));
+    await mendBeforeLaunch();
+    return (await import("./ui/run.ts")).runInteractive(line);
   }
   const { launchExec } = await import("./exec/run.ts");
-  return unless(unsupportedInExec(line), () =>
+  return unless(unsupportedInTurns(line), () =>
     launchExec(command === "review" ? asExec(line) : line),
   );
 }

@@ -1,41 +1,24 @@
 import { spawnSync } from "node:child_process";
 import { codexBinary } from "../codex/binary.ts";
-import { type CommandLine, findFlag, flagsNamed, settingKey } from "../codex/command-line.ts";
+import { type CommandLine, findFlag } from "../codex/command-line.ts";
 
 /** These send the work to a server or a provider that TokenX does not route. */
 const ELSEWHERE = ["remote", "remote-auth-token-env", "cloud", "env", "oss", "local-provider"];
-/** Remote mode refuses these, or drops a part of them without a word. */
-const NOT_REMOTE = ["profile", "add-dir", "worktree", "no-daemon"];
-const NOT_REMOTE_SETTINGS = /^sandbox_workspace_write(\.writable_roots)?$/;
-/** Remote mode refuses to change the permissions of a thread that it resumes or forks. */
-const PERMISSIONS = [
-  ...["sandbox", "ask-for-approval", "approve-for-me"],
-  ...["yolo", "dangerously-bypass-approvals-and-sandbox"],
-];
-const PERMISSION_SETTINGS = /^(sandbox_|approval|(default_)?permissions|network)/;
 
 /** Each of these gives the first flag that its launcher cannot honour, if there is one. */
-export function unsupportedInUi(line: CommandLine): string | undefined {
-  const reopens = line.command.length > 0;
-  const setting = flagsNamed(line, "config")
-    .map(settingKey)
-    .find((key) => NOT_REMOTE_SETTINGS.test(key) || (reopens && PERMISSION_SETTINGS.test(key)));
-  const flags = [...ELSEWHERE, ...NOT_REMOTE, ...(reopens ? PERMISSIONS : [])];
-  return firstOf(line, flags) ?? (setting && `-c ${setting}`);
+export function unsupportedInTurns(line: CommandLine): string | undefined {
+  const found = findFlag(line, ...ELSEWHERE);
+  return unknownFlag(line) ?? (found && `--${found.flag}`);
 }
-
-export const unsupportedInExec = (line: CommandLine): string | undefined =>
-  firstOf(line, ELSEWHERE);
 
 export function unsupportedInAppServer(line: CommandLine): string | undefined {
   const transport = findFlag(line, "listen")?.value ?? "stdio://";
-  return line.unknown ?? (transport === "stdio://" ? undefined : "--listen");
+  return unknownFlag(line) ?? (transport === "stdio://" ? undefined : "--listen");
 }
 
-function firstOf(line: CommandLine, names: string[]): string | undefined {
-  const found = findFlag(line, ...names);
-  return line.unknown ?? (found && `--${found.flag}`);
-}
+/** Only its name, as the word may be a prompt that starts with a dash. */
+const unknownFlag = ({ unknown }: CommandLine): string | undefined =>
+  unknown?.match(/^[\w-]*/)?.[0];
 
 export const namesAppServer = (line: CommandLine): boolean => leadingWord(line) === "app-server";
 

@@ -5,7 +5,7 @@ import { pickedPair } from "../../src/launch/exec/settings.ts";
 import {
   namesSubcommand,
   unsupportedInAppServer,
-  unsupportedInUi,
+  unsupportedInTurns,
 } from "../../src/launch/support.ts";
 import { CODEX } from "../support/world.ts";
 
@@ -52,21 +52,15 @@ test("flags are replaced after the last subcommand, and all else stays in place"
 
 test.each([
   ["-s read-only -a never -c approval_policy=never --search", undefined],
-  ["-p work", "--profile"],
-  ["--add-dir x", "--add-dir"],
-  ["--worktree", "--worktree"],
-  ["--no-daemon", "--no-daemon"],
+  ["-p work --add-dir x --worktree --no-daemon", undefined],
   ["--oss", "--oss"],
   ["--remote unix://x", "--remote"],
-  ["-c sandbox_workspace_write.writable_roots=[]", "-c sandbox_workspace_write.writable_roots"],
-  ["resume -s read-only", "--sandbox"],
-  ["fork --yolo", "--yolo"],
-  ["resume -c approval_policy=never", "-c approval_policy"],
+  ["--fix:this/file", "--fix"],
   ["--brand-new", "--brand-new"],
   ["--constructor", "--constructor"],
   ["-m --search", "-m"],
 ])("in the UI, %s falls back for %s", (text, flag) => {
-  expect(unsupportedInUi(read(text))).toBe(flag);
+  expect(unsupportedInTurns(read(text))).toBe(flag);
 });
 
 test("the app server is relayed on stdio only", () => {

@@ -201,33 +201,6 @@ test("resume --last and the picker keep to this folder, and a new folder asks fo
   expect(fork.text).toContain("continue");
 });
 
-test.each([
-  [["-p", "verse"], "--profile"],
-  [["--add-dir", "."], "--add-dir"],
-  [["resume", "--last", "-s", "read-only"], "--sandbox"],
-])("%j runs on plain Codex, and one line says so", async (args, flag) => {
-  const world = await createQuietWorld();
-  writeFileSync(join(world.codexHome, "verse.config.toml"), 'developer_instructions = "In verse."');
-  const ui = await openUi(world, ["--no-daemon", ...args]);
-  const { pair, text } = await ui.turn(TYPO);
-  expect(pair).toBe(SOL_LOW);
-  expect(text.includes("In verse.")).toBe(flag === "--profile");
-  await ui.quit();
-  await ui.shows(`TokenX: cannot route with ${flag}, so this is plain Codex`);
-});
-
-test("another folder's thread is resumed on plain Codex, which can ask where to go on", async () => {
-  const world = await createQuietWorld({ install: false });
-  await world.codex(["exec", TYPO]);
-  const [{ threadId }] = turnsOf(world);
-  const said = async (args, cwd) =>
-    (await world.tokenx(["codex", "resume", ...args], { cwd })).stderr;
-  expect(await said([threadId], world.root)).toContain("another folder's thread");
-  expect(await said(["--all"], world.cwd)).toContain("cannot route with --all");
-  expect(await said([threadId], world.cwd)).not.toContain("TokenX");
-  expect(await said([threadId, "-C", "project"], world.root)).not.toContain("TokenX");
-});
-
 test("advisor mode starts the UI on Luna at the standard tier, and keeps it there", async () => {
   const config = { mode: "advisor", "advisor.initialConsult": false };
   const world = await createQuietWorld({ ...WITH_TIERS, config });

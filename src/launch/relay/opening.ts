@@ -1,5 +1,10 @@
 import type { OpenParams, WireThread } from "../../codex/app-server/protocol.ts";
-import { askRunConfig, type CodexSettings, codexSettings } from "../../codex/config.ts";
+import {
+  askRunConfig,
+  type CodexConfig,
+  type CodexSettings,
+  codexSettings,
+} from "../../codex/config.ts";
 import { LIMIT_KEY } from "../../codex/config-types.ts";
 import { configuredPair } from "../../codex/configured.ts";
 import { openStore } from "../../store/store.ts";
@@ -19,11 +24,23 @@ export interface Opening {
   unlimited?: OpenRequest;
 }
 
+export interface OpeningFacts {
+  method: string;
+  cwd: string;
+  codex: CodexConfig;
+  /** The thread to resume or fork. */
+  earlier: WireThread | undefined;
+}
+
 /**
  * Adds to a request what the launcher's command line and TokenX set. It rejects only where the
  * thread would otherwise open without a setting of the user's.
  */
-export async function prepareOpening(session: Session, asked: OpenRequest): Promise<Opening> {
+export async function prepareOpening(
+  session: Session,
+  method: string,
+  asked: OpenRequest,
+): Promise<Opening> {
   const { channel, flags, adapter } = session;
   const { threadId } = asked;
   const read = threadId && channel.request<{ thread: WireThread }>("thread/read", { threadId });
@@ -34,7 +51,7 @@ export async function prepareOpening(session: Session, asked: OpenRequest): Prom
   });
   if (!codex) return { asked, sent: asked };
   const adapted = (params: OpenRequest): OpenRequest =>
-    adapter?.adaptOpening(params, codex, run.cwd) ?? params;
+    adapter?.adaptOpening(params, { method, cwd: run.cwd, codex, earlier }) ?? params;
   try {
     // This leaves the answer in the store, where the context and the first turn find it.
     const settings = await codexSettings({ store: openStore(), run }, async () => codex);

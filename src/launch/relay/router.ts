@@ -76,7 +76,7 @@ export function createRouter(ends: Ends, launch: Launch): Router {
     const rejoins = message.method === "thread/resume" && threadOf(message);
     const prepared = rejoins
       ? { asked, sent: asked }
-      : await prepareOpening(session, asked).catch(refuse(message));
+      : await prepareOpening(session, message.method ?? "", asked).catch(refuse(message));
     if (!prepared) return;
     opening.set(message.id, prepared);
     pass(prepared.sent === asked ? message : ({ ...message, params: prepared.sent } as Message));

@@ -1,7 +1,7 @@
 import type { Message, OpenResult } from "../../codex/app-server/protocol.ts";
-import type { CodexConfig, CodexRequest } from "../../codex/config.ts";
+import type { CodexRequest } from "../../codex/config.ts";
 import type { Channel } from "./channel.ts";
-import type { OpenRequest } from "./opening.ts";
+import type { OpeningFacts, OpenRequest } from "./opening.ts";
 import type { ThreadEvent, ThreadState } from "./thread/state.ts";
 
 /** What the relay knows of its launcher's command line. */
@@ -13,7 +13,7 @@ export interface Launch {
 
 /** Applies the part of a command line that neither the client nor the app server takes. */
 export interface Adapter {
-  adaptOpening(params: OpenRequest, codex: CodexConfig, cwd: string): OpenRequest;
+  adaptOpening(params: OpenRequest, facts: OpeningFacts): OpenRequest;
   onOpened(result: OpenResult): void;
   /** Sees each other request of the client's, and may give its result in Codex's place. */
   answer(message: Message, request: CodexRequest): Promise<unknown> | undefined;

@@ -2,10 +2,12 @@ import { once } from "node:events";
 import type { Duplex } from "node:stream";
 import type { WebSocket } from "ws";
 import { type CommandLine, serverArgs } from "../../codex/command-line.ts";
+import { readProfile, trustArgs } from "../../codex/config-profile.ts";
 import { settingFlags } from "../../codex/run.ts";
 import type { Line } from "../../system/lines.ts";
 import { type Backend, relay, startBackend, stopBackend } from "../relay/backend.ts";
 import type { Router } from "../relay/router.ts";
+import type { Adapter } from "../relay/session.ts";
 
 export interface Clients {
   accept(socket: WebSocket, stream: Duplex): void;
@@ -28,7 +30,10 @@ interface Seat {
 const MAX_LAST_WORDS = 2_000;
 
 /** Gives each connection a backend of its own: the UI's thread picker opens a second one. */
-export function serveClients(line: CommandLine, cwd: string): Clients {
+export function serveClients(line: CommandLine, cwd: string, adapter: Adapter): Clients {
+  const flags = settingFlags(line);
+  const profile = readProfile(flags);
+  const args = serverArgs(line, profile ? trustArgs(profile, cwd) : []);
   const seats: Seat[] = [];
   let fail: (cause: string) => void;
   const failure = new Promise<string>((resolve) => {
@@ -37,7 +42,7 @@ export function serveClients(line: CommandLine, cwd: string): Clients {
 
   const open = (): Seat => {
     // Outside the terminal's process group, as Codex's daemon is.
-    const backend = startBackend(serverArgs(line), { cwd, detached: true });
+    const backend = startBackend(args, { cwd, detached: true });
     const seat: Seat = { backend, exited: once(backend, "exit").catch(() => {}) };
     let lastWords = "";
     seat.backend.stderr.on("data", (chunk) => {
@@ -66,11 +71,7 @@ export function serveClients(line: CommandLine, cwd: string): Clients {
       const send = (text: Line): void => socket.send(text, { binary: false });
       // Only the launcher knows whether the user quit or the terminal hung up, so it ends a turn.
       socket.on("close", () => finish(seat).then(() => close(seat))).on("error", () => {});
-      seat.router = await relay(
-        seat.backend,
-        { send, sink: stream },
-        { flags: settingFlags(line) },
-      );
+      seat.router = await relay(seat.backend, { send, sink: stream }, { flags, adapter });
       socket.on("message", seat.router.fromClient);
     },
     lastThread: () => seats.map(({ router }) => router?.lastThread()).findLast(Boolean),

@@ -5,6 +5,7 @@ import {
   respell,
 } from "../../codex/command-line.ts";
 import { askCodexConfig, type CodexConfig } from "../../codex/config.ts";
+import { userLayersOf } from "../../codex/config-profile.ts";
 import { configStamp } from "../../codex/config-stamp.ts";
 import { type ResolvedRun, resolveRun, settingFlags } from "../../codex/run.ts";
 import { settingsArgs } from "../../codex/settings-args.ts";
@@ -51,7 +52,8 @@ async function isWanted(line: CommandLine, cwd: string): Promise<boolean> {
 
 async function askCodex({ binary, flags, cwd }: ResolvedRun): Promise<boolean> {
   const { startAppServer } = await import("../../codex/app-server/process.ts");
-  const server = await startAppServer({ binary, args: flags, cwd });
+  const { args, applyTo } = userLayersOf(flags, cwd);
+  const server = await startAppServer({ binary, args, cwd });
   try {
     const [codex, { data }] = await Promise.all([
       askCodexConfig(server.request, cwd),
@@ -60,7 +62,7 @@ async function askCodex({ binary, flags, cwd }: ResolvedRun): Promise<boolean> {
     const exists = data.some(
       ({ name, stage }) => name === STATUS_LINE_FEATURE && stage !== "removed",
     );
-    return exists && leavesRoom(codex);
+    return exists && leavesRoom(applyTo(codex));
   } finally {
     void server.close();
   }

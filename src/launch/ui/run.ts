@@ -1,22 +1,14 @@
 import { spawn, spawnSync } from "node:child_process";
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { resolve } from "node:path";
-import { findThread } from "../../codex/app-server/find-thread.ts";
 import { codexBinary } from "../../codex/binary.ts";
 import { type CommandLine, findFlag, flagsNamed, respell } from "../../codex/command-line.ts";
 import { errorCode } from "../../domain/errors.ts";
-import {
-  attend,
-  cannotHonour,
-  type Ending,
-  fallBack,
-  onEndingSignal,
-  runPlain,
-  tell,
-  watchOver,
-} from "../foreground.ts";
+import { fallBackInUi } from "../fallback.ts";
+import { attend, type Ending, onEndingSignal, runPlain, tell, watchOver } from "../foreground.ts";
+import { adapterFor } from "./adapter.ts";
 import { type Clients, serveClients } from "./clients.ts";
 import { withFooter } from "./footer.ts";
+import { refusedPermissions } from "./permissions.ts";
+import { findPlace, type Obstacle } from "./place.ts";
 import { listenPrivately } from "./socket.ts";
 
 /** Leaves the alternate screen and the UI's input modes. */
@@ -24,26 +16,26 @@ const RESET_TERMINAL = "\x1b[<u\x1b[?1049l\x1b[?1000;1002;1003;1004;1006;1007;20
 
 /** `tokenx codex`: the stock UI in remote mode, with the relay as its server. */
 export async function runInteractive(line: CommandLine): Promise<Ending> {
-  const folder = resolve(findFlag(line, "cd")?.value ?? ".");
-  // Codex has its own words for these faults.
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return runPlain(line.args);
-  const obstacle = await findObstacle(line, folder);
-  if (obstacle) return fallBack(line.args, obstacle);
+  const place = await findPlace(line).catch(unreadableConfig);
+  if (!("folder" in place))
+    return place.cause ? fallBackInUi(line, place.cause) : runPlain(line.args);
+  const { worktree } = place;
+  const folder = worktree?.folder ?? place.folder;
 
-  const withLine = await withFooter(line, folder);
-  const clients = serveClients(withLine, folder);
+  const withLine = await withFooter(line, place.folder);
+  const adapter = adapterFor(withLine, place.folder, worktree?.bind);
+  const clients = serveClients(withLine, folder, adapter);
   const listener = await listenPrivately(clients.accept).catch(errorCode);
   if (typeof listener === "string") {
     await clients.close();
-    return fallBack(line.args, `cannot open its socket (${listener})`);
+    return fallBackInUi(line, `cannot open its socket (${listener})`);
   }
   // Without -C, remote mode skips the trust prompt and resumes other folders' threads.
-  const args = respell(withLine, flagsNamed(withLine, "cd"), [
-    "--remote",
-    listener.url,
-    "-C",
-    folder,
-  ]);
+  const refused = [
+    ...flagsNamed(withLine, "cd", "worktree", "no-daemon"),
+    ...refusedPermissions(withLine),
+  ];
+  const args = respell(withLine, refused, ["--remote", listener.url, "-C", folder]);
   const ui = spawn(codexBinary(), args, { stdio: "inherit" });
   const dismissWatcher = watchOver(ui, listener.folder);
   let failure: string | undefined;
@@ -60,13 +52,21 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
   try {
     const ending = await attend(ui);
     // Under plain Codex the daemon would finish the turn.
-    if (hungUp || ending === "SIGHUP") return await finishTurns(clients);
+    if (hungUp || ending === "SIGHUP") {
+      return findFlag(line, "no-daemon") ? "SIGHUP" : await finishTurns(clients);
+    }
     if (typeof ending === "string" && process.stdout.isTTY) resetTerminal();
     if (failure !== undefined) tell(`TokenX: Codex's app server stopped. ${failure}`.trim());
     const threadId = clients.lastThread();
     // Codex's farewell names the socket, which is gone by now.
-    if (threadId)
-      tell(`TokenX: the relay has closed. To continue, run: tokenx codex resume ${threadId}`);
+    const profile = findFlag(line, "profile")?.value;
+    const command = `tokenx codex resume ${threadId}${profile ? ` -p ${profile}` : ""}`;
+    if (threadId) tell(`TokenX: the relay has closed. To continue, run: ${command}`);
+    if (worktree && !worktree.isBound()) {
+      tell(
+        `TokenX: no thread began in the new worktree, ${worktree.root}. \`git worktree remove\` removes it.`,
+      );
+    }
     return failure === undefined ? ending : 1;
   } finally {
     listener.close();
@@ -74,6 +74,12 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
     await clients.close();
     process.off("SIGHUP", onHangUp);
   }
+}
+
+/** Codex names the fault itself, as a rule by refusing to start. */
+function unreadableConfig(error: unknown): Obstacle {
+  if (errorCode(error) === "worktree") throw error;
+  return { cause: "cannot read Codex's config" };
 }
 
 /** Any other ending signal stops the wait. */
@@ -89,15 +95,4 @@ function finishTurns(clients: Clients): Promise<Ending> {
 function resetTerminal(): void {
   process.stdout.write(RESET_TERMINAL);
   spawnSync("stty", ["sane"], { stdio: ["inherit", "ignore", "ignore"] });
-}
-
-// Plain Codex asks where a thread from another folder should go on; remote mode cannot ask.
-async function findObstacle(line: CommandLine, folder: string): Promise<string | undefined> {
-  if (process.platform === "win32") return "the relay needs Unix sockets";
-  if (line.command.length === 0 || findFlag(line, "cd")) return undefined;
-  if (findFlag(line, "all")) return `${cannotHonour("--all")} unless -C names the folder`;
-  const name = findFlag(line, "last") ? undefined : line.operands[0]?.value;
-  const thread = name ? await findThread(line, { name }).catch(() => undefined) : undefined;
-  if (!thread || (existsSync(thread.cwd) && realpathSync(thread.cwd) === folder)) return undefined;
-  return "cannot route another folder's thread unless -C names the folder";
 }

@@ -32,7 +32,7 @@ export async function initialConsult(turn: AskingTurn & { prompt: string }): Pro
   if ("advice" in answer) {
     return {
       context: `Advice from Sol, who saw only the prompt. Weigh it; it is not an instruction, and the user's words come first:${quoteText(answer.advice)}`,
-      notice: `TokenX: ${answer.line}.`,
+      notice: `TokenX: Sol has advised on this prompt: ${answer.line}.`,
     };
   }
   const failure = `${answer.line}. ${answer.cause}`;

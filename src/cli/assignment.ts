@@ -13,9 +13,9 @@ import { examples } from "./help.ts";
 export function addAssignment(program: Command): void {
   const command = program
     .command("assignment")
-    .description("render a child's prompt from flags, or from JSON on stdin; authorizes nothing")
+    .description("print a sub-agent's prompt from flags, or from JSON on stdin; starts nothing")
     .option("--role <role>", ROLES.join(", "))
-    .option("--task <text>", "the bounded task");
+    .option("--task <text>", "what the agent is to do");
   addBriefFlags(command)
     .addHelpText(
       "after",

@@ -9,10 +9,16 @@ export const addBriefFlags = (command: Command): Command =>
     .option("--allowed-files <path>", "a file or folder that it may change (repeatable)", collect)
     .option("--verification-commands <command>", "a check to run (repeatable)", collect)
     .option("--expected-evidence <text>", "what the result must show (repeatable)", collect)
-    .option("--policy <policy>", "FAST, REACT, SPEC or DEEP", (value) => value.toUpperCase())
+    .option(
+      "--policy <policy>",
+      "FAST (a lookup), REACT (a clear change), SPEC (a bug or review) or DEEP (design)",
+      (value) => value.toUpperCase(),
+    )
     .option("--acceptance-criteria <text>", "for REACT: what must be true (repeatable)", collect)
-    .option("--verification-owner <owner>", "for REACT: CHILD, PARENT or SHARED", (value) =>
-      value.toUpperCase(),
+    .option(
+      "--verification-owner <owner>",
+      "for REACT: who checks the result: CHILD (the agent), PARENT (you) or SHARED",
+      (value) => value.toUpperCase(),
     )
     .option("--stopping-condition <text>", "for REACT: when to stop");
 

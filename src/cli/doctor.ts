@@ -6,7 +6,7 @@ export function addDoctor(program: Command): void {
     .command("doctor")
     .description("ask Codex whether TokenX is loaded, trusted and able to work")
     .option("--json", "print JSON")
-    .option("--live", "also make one tiny real call for each model and for the classifier")
+    .option("--live", "also make one tiny real call to each model that TokenX uses")
     .addHelpText("after", examples("tokenx doctor", "tokenx doctor --live"))
     .action(async ({ json, live = false }: { json?: boolean; live?: boolean }) => {
       const checks = await (await import("../install/doctor/run.ts")).runDoctor(live);

@@ -27,7 +27,9 @@ export async function runRoute(words: string[], options: RouteOptions): Promise<
     return decidePrompt(context, prompt, facts);
   };
   if (!context.config.enabled)
-    console.error("tokenx: TokenX is switched off, by TOKENX_OFF or the setting `enabled`.");
+    console.error(
+      "tokenx: TokenX is switched off. Unset TOKENX_OFF, or run `tokenx config set enabled true`.",
+    );
   if (options.batch) {
     if (words.length > 0) throw new TokenXError("invalid_input", "--batch reads stdin only.");
     return routeBatch(route);
@@ -88,6 +90,8 @@ function toText(
       ({ role, policy, pair, objective }) =>
         `  ${role}, ${policy}, on ${formatPair(pair)}: ${objective}`,
     ),
-    ...(skipped ? ["  A real turn would also ask the classifier; --classify does."] : []),
+    ...(skipped
+      ? ["  A real turn would also ask the classifier, a small model call; --classify does."]
+      : []),
   ].join("\n");
 }

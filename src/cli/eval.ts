@@ -5,10 +5,8 @@ import { examples } from "./help.ts";
 export function addEval(program: Command): void {
   program
     .command("eval")
-    .description("measure, live on DeepSeek, what the workers' contract and tuning block earn")
-    .option("--agent <agent>", "flash or pro (default: both, apart)", (value) =>
-      value.toLowerCase(),
-    )
+    .description("measure whether TokenX's instructions help DeepSeek workers; makes paid calls")
+    .option("--agent <agent>", "flash or pro (default: both)", (value) => value.toLowerCase())
     .option("--task <ids...>", "only these tasks")
     .option("--repeats <count>", "runs of each task in each variant (default: 3)", Number)
     .option("--jobs <count>", "runs at a time (default: 4)", Number)

@@ -8,14 +8,14 @@ import { latestTurns } from "../store/turns.ts";
 import { examples } from "./help.ts";
 import { resolveSession, type SessionOption, sessionOption } from "./session.ts";
 
-const NO_DECISION = "TokenX has decided no prompt in it.";
+const NO_DECISION = "TokenX has routed no prompt in it.";
 /** Enough for the turns that are shown, with their steps. */
 const MAX_DECISIONS = 40;
 
 export function addExplain(program: Command): void {
   program
     .command("explain")
-    .description("say why a thread's last prompts got their routes")
+    .description("say why a thread's last prompts got their model and effort")
     .addOption(sessionOption())
     .addHelpText("after", examples("tokenx explain"))
     .action((options: SessionOption) => {
@@ -33,8 +33,14 @@ function explainThread(store: Store, sessionId: string): string[] {
   const advisedOnly = turn && !turn.applied;
   return [
     ...(turn ? explainTurns(recent) : [NO_DECISION]),
-    ...(advisedOnly ? ["A hook could only advise this pair; `tokenx codex` applies it."] : []),
-    ...(pin ? [`Pinned to ${formatPair(pin)}.`] : hold ? [`Held on ${formatPair(hold)}.`] : []),
+    ...(advisedOnly
+      ? ["TokenX could only advise this model and effort; `tokenx codex` applies them."]
+      : []),
+    ...(pin
+      ? [`Pinned to ${formatPair(pin)}. \`tokenx clear\` ends that.`]
+      : hold
+        ? [`Staying on ${formatPair(hold)}, which you picked. \`tokenx clear\` ends that.`]
+        : []),
     ...explainAdvisor(store, sessionId),
   ];
 }

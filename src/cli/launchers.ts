@@ -2,9 +2,21 @@ import type { Command } from "commander";
 import { examples } from "./help.ts";
 
 const LAUNCHERS = [
-  ["codex", "run Codex with each turn on its routed model", "alias codex='tokenx codex'"],
-  ["exec", "route a prompt, then run `codex exec` on that model", 'tokenx exec "Fix the typo"'],
-  ["app-server", "run `codex app-server` with routed turns, for editors", "tokenx app-server"],
+  [
+    "codex",
+    "run Codex, with a model and effort chosen for each prompt",
+    "alias codex='tokenx codex'",
+  ],
+  [
+    "exec",
+    "run `codex exec` on the model and effort that suit the prompt",
+    'tokenx exec "Fix the typo"',
+  ],
+  [
+    "app-server",
+    "run `codex app-server` for an editor, with a model chosen for each prompt",
+    "tokenx app-server",
+  ],
 ] as const;
 
 /** For help only: bin/tokenx.js starts the launchers itself, so that Codex's flags reach it raw. */

@@ -13,14 +13,14 @@ import { resolveSession, type SessionOption, sessionOption } from "./session.ts"
 export function addPin(program: Command): void {
   program
     .command("pin")
-    .description("keep a thread on one model and effort, with no children")
-    .argument("<model/effort>", "a family or slug, and an effort")
+    .description("keep a thread on one model and effort, with no sub-agents")
+    .argument("<model/effort>", "luna, terra, sol, astra or a model's full name, and an effort")
     .addOption(sessionOption())
     .addHelpText("after", examples("tokenx pin terra/high"))
     .action(pin);
   program
     .command("clear")
-    .description("remove a thread's pin or hold, and resume routing")
+    .description("let TokenX choose a thread's model again, after a pin or /model")
     .addOption(sessionOption())
     .addHelpText("after", examples("tokenx clear"))
     .action(clear);

@@ -10,10 +10,10 @@ export interface RouteOptions {
 export function addRoute(program: Command): void {
   program
     .command("route")
-    .description("show how a prompt would be routed; stores nothing")
+    .description("show which model and effort a prompt would get; stores nothing")
     .argument("[prompt...]", "the prompt (default: stdin)")
     .option("--json", "print JSON")
-    .option("--classify", "call the classifier if the prompt needs it")
+    .option("--classify", "make the small model call that a real turn makes when unsure")
     .option("--batch", 'read lines of {"id", "prompt"} on stdin, and write a JSON line for each')
     .addHelpText(
       "after",

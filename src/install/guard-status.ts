@@ -50,7 +50,7 @@ export async function requirePromptHook(): Promise<void> {
   const record = await Promise.race([checkTrust(), sleep(MAX_WAIT_MS, undefined, { ref: false })]);
   if (!record || holdsHere(record) || record.state === "off" || !record.isMute) return;
   const fix =
-    record.state === "trusted" ? "That is mended: start" : "Run `tokenx install`, then start";
+    record.state === "trusted" ? "That is fixed: start" : "Run `tokenx install`, then start";
   const message = `TokenX is off in this thread, because Codex stopped trusting its hooks. ${fix} a new thread.`;
   throw new TokenXError("hooks_untrusted", message);
 }

@@ -44,7 +44,7 @@ export function describeOwnPair(own: Pair, standard: Pair, catalog: Catalog): st
       : undefined;
   }
   const change = isCheaper(own, standard) ? "costs more" : "costs less";
-  return `${theirs}. Ordinary work will run on ${formatPair(standard)}, which ${change}; \`tokenx config set ${EFFORT_KEY} EFFORT\` and \`${MODEL_KEY}\` change that.`;
+  return `${theirs}. Ordinary work will run on ${formatPair(standard)}, which ${change}. To change that, run \`tokenx config set ${EFFORT_KEY} EFFORT\`, or the same for ${MODEL_KEY}.`;
 }
 
 // An older model of a family can cost more than the newest, and so does any model's top effort.

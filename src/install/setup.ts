@@ -62,13 +62,17 @@ export async function install({ contextLimit = false, editor = false } = {}): Pr
   await refreshCatalog();
   console.log(`TokenX is installed in ${codexHome()}, with ${hooks} trusted hooks.`);
   for (const route of ROUTES) {
-    console.log(`  ${route.padEnd(9)} ${formatPair(routePair(loadConfig(), route))}`);
+    console.log(
+      `  ${route.padEnd(9)} ${formatPair(routePair(loadConfig(), route))}, for ${WORK[route]} work`,
+    );
   }
   const ownPair = describeOwnPair(own, routePair(loadConfig(), "standard"), catalog);
   for (const line of [ownPair, limit, ...editors]) if (line) console.log(line);
   nameSubstitutes(catalog);
   offerNewerModels(catalog);
-  console.log("Start Codex with `tokenx codex`, so that each turn runs on its route.");
+  console.log(
+    "Start Codex with `tokenx codex`, so that each prompt gets the model and effort that suit it.",
+  );
   if (!editor && !isWindows() && !settingsFiles().some(({ path }) => namesStandIn(path))) {
     console.log("For the same in VS Code and its forks, run `tokenx install --editor`.");
   }
@@ -83,7 +87,9 @@ export async function update(): Promise<void> {
   }
   await install();
   withRecoveredStore(forgetLiveState);
-  console.log("Pins, holds and plans are removed; the ledger is kept.");
+  console.log(
+    "Pins, models picked with /model and planned agents are cleared; the record of turns is kept.",
+  );
 }
 
 export async function uninstall(purge: boolean): Promise<void> {
@@ -95,9 +101,13 @@ export async function uninstall(purge: boolean): Promise<void> {
   if (purge || !hadState) rmSync(statePath(), { recursive: true, force: true });
   console.log("TokenX is removed from Codex.");
   if (existsSync(statePath())) {
-    console.log(`Its config and ledger stay in ${statePath()}; --purge deletes them.`);
+    console.log(
+      `Its settings and record of turns stay in ${statePath()}; \`tokenx uninstall --purge\` deletes them.`,
+    );
   }
 }
+
+const WORK = { economy: "routine", standard: "ordinary", deep: "hard" };
 
 function nameSubstitutes(catalog: Catalog): void {
   const substitutes = configuredPairs(loadConfig()).filter(([, { model }]) =>

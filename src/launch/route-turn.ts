@@ -73,7 +73,9 @@ function headlineOf(decision: Decision, facts: Facts, announce = false): string 
   const changed = announce || !facts.current || !samePair(pair, facts.current);
   if (method === "hold") {
     const known = previous?.method === "hold" && samePair(previous.pair, pair);
-    return changed || !known ? `holding ${formatPair(pair)}. ${reasonSentence("held")}` : undefined;
+    return changed || !known
+      ? `staying on ${formatPair(pair)}. ${reasonSentence("held")}`
+      : undefined;
   }
   if (!changed && !reasons.includes("pin_set")) return undefined;
   if (method === "pin") return `pinned to ${formatPair(pair)}.`;

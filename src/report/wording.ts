@@ -99,7 +99,7 @@ export function facts({ switches, overhead, routing, saving }: UsageReport): Fac
     },
   );
   if (mismatchedTurns === 0) return list;
-  const text = `${count(mismatchedTurns, "turn")} ran on another pair than the one decided`;
+  const text = `${count(mismatchedTurns, "turn")} ran on another model or effort than TokenX chose`;
   return list.concat(
     { label: "Flagged", text, flagged: true },
     mismatches.slice(0, MAX_MISMATCHES).map(({ decided, ran, applied, turns }) => ({

@@ -38,7 +38,7 @@ export function avoidUnusablePair(selection: Selection, _: Task, facts: Facts): 
   const tried = withNearestEffort(selection.pair, facts.catalog);
   if (!usual || !isOurModel(selection, facts) || !isRefused(tried, facts)) return selection;
   const wasSaid = facts.recent.some(({ reasons }) => reasons.includes("pair_refused"));
-  const remark = `Your provider refused ${formatPair(tried)} less than a day ago.`;
+  const remark = `Your provider refused ${formatPair(tried)} less than a day ago. \`tokenx doctor --live\` tries it again.`;
   const remarks = wasSaid ? selection.remarks : [...selection.remarks, remark];
   return amend(selection, "pair_refused", { pair: usual, remarks });
 }

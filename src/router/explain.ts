@@ -13,6 +13,18 @@ type Recorded = Decision & { applied: boolean; continues?: string };
 
 const EARLIER_TURNS = 4;
 
+const CHOSEN: Record<Decision["method"], string> = {
+  pin: "by your pin",
+  hold: "by your pick",
+  setting: "by your Codex config",
+  advisor: "by advisor mode",
+  control: "as you asked",
+  floor: "by a rule",
+  followup: "as a follow-up",
+  scorer: "by the prompt's wording",
+  classifier: "by the classifier",
+};
+
 /** The last turn in full, then a line for each of the few before it. `recent` is newest first. */
 export function explainTurns(recent: Recorded[]): string[] {
   const turns: [Recorded, ...Recorded[]][] = [];
@@ -36,7 +48,7 @@ export function explainTurns(recent: Recorded[]): string[] {
 }
 
 const headline = ({ route, pair, method }: Decision): string =>
-  `${route} on ${formatPair(pair)}, by ${method}`;
+  `${route} on ${formatPair(pair)}, ${CHOSEN[method]}`;
 
 const explainStep = ({ pair, reasons }: Decision): string =>
   [`  Then on ${formatPair(pair)}.`, ...reasons.slice(-1).map(reasonSentence)].join(" ");

@@ -43,7 +43,7 @@ function migrate(db: Connection, migrations: readonly string[]): void {
   if (versionOf(db) > migrations.length) {
     throw new TokenXError(
       "store_newer",
-      `The store has format ${versionOf(db)}, and this TokenX reads up to ${migrations.length}. Install a newer TokenX.`,
+      `TokenX's database has format ${versionOf(db)}, and this TokenX reads up to ${migrations.length}. Install a newer TokenX.`,
     );
   }
   useWriteAheadLog(db);

@@ -23,7 +23,7 @@ export function setAside(inode: number | undefined): void {
 export function explained(error: unknown): unknown {
   const code = errorCode(error);
   const fix = FIXES.find(([codes]) => codes.test(code))?.[1];
-  return fix ? new TokenXError(code, `The store in ${statePath()} ${fix}`) : error;
+  return fix ? new TokenXError(code, `TokenX's database in ${statePath()} ${fix}`) : error;
 }
 
 const FIXES: [RegExp, string][] = [

@@ -29,7 +29,7 @@ export const openStore = (): Store =>
     setAside(inode);
     return new TokenXError(
       "store_reset",
-      "The store was corrupt. It is set aside and a new one is started; pins were lost.",
+      "TokenX's database was corrupt. It is set aside and a new one is started; pins were lost.",
     );
   });
 

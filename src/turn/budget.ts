@@ -72,7 +72,7 @@ export const unpricedNotice = (
   model: string | undefined,
 ): string | undefined =>
   model && tellOnce(store, sessionId, "unpriced")
-    ? `TokenX has no price for ${model}, so your limits count it like ${PRICED_LIKE}. The setting prices.${model} corrects that.`
+    ? `TokenX has no price for ${model}, so your limits count it like ${PRICED_LIKE}. To correct that, add it under "prices" in TokenX's config.`
     : undefined;
 
 export const UNCOUNTED =

@@ -77,7 +77,7 @@ export async function classifyIfUnsure(
     reply,
     call,
     pause: { kind: "classifier", target: "", until: Date.now() + PAUSE_MINUTES * 60_000 },
-    remark: `Local rules route for ${PAUSE_MINUTES} minutes, without the classifier. ${why}`,
+    remark: `The classifier, a small model call, failed, so prompts are routed without it for ${PAUSE_MINUTES} minutes. ${why}`,
   };
 }
 

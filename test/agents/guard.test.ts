@@ -77,7 +77,7 @@ test("a call that Codex only reviews claims nothing", async () => {
 
 test("the matrix is checked again where a stored assignment is read", async () => {
   planTwo("s", "DEEP");
-  expect((await spawn("s", NAMES[0])).block).toContain("policy matrix");
+  expect((await spawn("s", NAMES[0])).block).toContain("too hard for its model");
 });
 
 test("a child that matches no claim is told that it is read-only", async () => {

@@ -34,7 +34,7 @@ test("route needs no install and no Codex, and stores nothing", async () => {
     needsClassifier: false,
   });
   expect((await world.tokenx(["route", "Keep using Terra/high for this thread"])).stdout).toContain(
-    "by pin",
+    "by your pin",
   );
   expect(existsSync(join(world.codexHome, "tokenx"))).toBe(false);
 });

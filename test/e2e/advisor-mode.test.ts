@@ -24,7 +24,9 @@ const saidIn = ({ hooks }) =>
 test("Sol's advice is in Luna's first request, once a thread", async () => {
   const { world, client, thread } = await advised();
   const { notices } = await thread.turn(PROMPT);
-  expect(notices).toEqual(["TokenX: initial-consult (effort medium)."]);
+  expect(notices).toEqual([
+    "TokenX: Sol has advised on this prompt: initial-consult (effort medium).",
+  ]);
   const [sol, luna] = world.requests();
   expect([sol.pair, luna.pair]).toEqual(["gpt-6.2-sol/medium", "gpt-6-luna/medium"]);
   expect(messagesOf(sol)[1][1]).toContain(`goal: ${PROMPT}`);
@@ -132,7 +134,11 @@ test.each([
 });
 
 test.each([
-  ["a failed consult", { failOpen: false }, /stopped this prompt: consult-failed/],
+  [
+    "a failed consult",
+    { failOpen: false },
+    /stopped this prompt: the call for Sol.s advice failed/,
+  ],
   ["a missing model", { model: "gpt-0-gone" }, /advisor mode needs advisor\.model/],
 ])("tokenx exec shows the reason when %s stops the prompt", async (_, advisor, reason) => {
   const world = await createWorld();

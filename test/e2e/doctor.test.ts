@@ -51,7 +51,7 @@ test("doctor lists a pause, and --live calls each model and the classifier, and 
 });
 
 test.each([
-  ["0.171.9", [expect.stringMatching(/^fail codex: 0.171.9 is too old.*classifier/)]],
+  ["0.171.9", [expect.stringMatching(/^fail codex: 0.171.9 is too old.*own model calls/)]],
   ["0.172.0", []],
   ["0.177.10", [expect.stringMatching(/^warn codex: .*0.172.0 to 0.177.4/)]],
 ])("doctor judges Codex %s by the tested range", async (version, expected) => {

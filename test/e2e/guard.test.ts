@@ -247,7 +247,7 @@ test("dispatch.unplanned = route lets a skill's spawns through at the decision's
     spawnAs("second"),
   );
   await thread.turn("Use the standard route. Follow the release skill.");
-  expect(outputsOf(world, "root")[2]).toContain("used all its children");
+  expect(outputsOf(world, "root")[2]).toContain("used all its agents");
   world.script.root = steps(spawnAs("third"));
   await thread.turn("Follow the release skill. No subagents.");
   expect(outputsOf(world, "root").at(-1)).toContain("asked for no subagents");

@@ -28,7 +28,7 @@ test("a hook advises a pair once, claims no switch, and adds nothing to the mode
     expect.stringMatching(/gpt-6\.2-sol\/xhigh \(deep: concurrency\)\. Switch with.*only advise/),
   ]);
   expect(second.notices).toEqual([]);
-  expect(await explain(world, thread.id)).toContain("deep on gpt-6.2-sol/xhigh, by followup");
+  expect(await explain(world, thread.id)).toContain("deep on gpt-6.2-sol/xhigh, as a follow-up");
   const [one, two] = world.requests("root");
   expect(two.pair).toBe("gpt-6.2-sol/low");
   expect(two.body.input.slice(one.body.input.length).map(({ role }) => role)).toEqual([
@@ -58,13 +58,13 @@ test("a pin survives exit and resume, passes to a fork, and touches no other thr
   const second = await world.connect();
   world.script.root = steps(spawnAs("helper"));
   await (await second.resume(id)).turn(`${RACE} ${TWO_AGENTS}`);
-  expect(await explain(world, id)).toContain("gpt-6.1-terra/high, by pin");
+  expect(await explain(world, id)).toContain("gpt-6.1-terra/high, by your pin");
   expect(outputsOf(world, "root")[0]).toContain("the thread is pinned");
   expect(world.requests("isolated")).toEqual([]);
 
   const [fork, other] = [await second.fork(id), await second.start()];
   for (const thread of [fork, other]) await thread.turn(TYPO);
-  expect(await explain(world, fork.id)).toContain("by pin");
+  expect(await explain(world, fork.id)).toContain("by your pin");
   expect(await explain(world, other.id)).toContain("economy on gpt-6-luna/medium");
   expect(toml()).toBe(before);
 });
@@ -85,7 +85,7 @@ test("pin, explain and clear find this folder's latest thread, and name it", asy
     "gpt-6-luna has no effort ultra",
   );
   await here.turn(TYPO);
-  expect((await world.tokenx(["explain"])).stdout).toContain("gpt-6.2-sol/xhigh, by pin");
+  expect((await world.tokenx(["explain"])).stdout).toContain("gpt-6.2-sol/xhigh, by your pin");
   succeeded(await world.tokenx(["clear"]));
   await here.turn(TYPO);
   expect((await world.tokenx(["explain"])).stdout).toContain("economy");

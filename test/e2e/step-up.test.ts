@@ -68,7 +68,7 @@ test("in the UI a stuck Luna turn finishes on Sol as one turn, and the task stay
 
   expect((await ui.turn("continue")).pair).toBe(MEDIUM);
   expect((await world.tokenx(["explain"])).stdout).toContain(
-    `Earlier turns, the latest first:\n  economy on ${LUNA}, by scorer\n    Then on ${MEDIUM}. A check`,
+    `Earlier turns, the latest first:\n  economy on ${LUNA}, by the prompt's wording\n    Then on ${MEDIUM}. A check`,
   );
   const report = await world.tokenx(["report", "--json", "--thread", first.threadId]);
   expect(JSON.parse(report.stdout).byThread[0].turns).toMatchObject([

@@ -37,7 +37,7 @@ async function askForAgent(world) {
   };
 }
 
-const NO_PLAN = { plan: 0, said: expect.stringContaining("not running TokenX's guard") };
+const NO_PLAN = { plan: 0, said: expect.stringContaining("not running the hook that checks them") };
 
 test("when another tool's hook untrusts the guard, that thread has no plan and the next is guarded", async () => {
   const world = await planningWorld({ linkedHome: true, config: { "dispatch.unplanned": "deny" } });
@@ -58,7 +58,7 @@ test("when a new Codex untrusts every hook, the server says so, and mends that",
   edit(world, "config.toml", (text) => text.replaceAll("sha256:", "sha256:0"));
   expect(await askForAgent(world)).toEqual({
     plan: 0,
-    said: expect.stringMatching(/TokenX is off in this thread.*mended/),
+    said: expect.stringMatching(/TokenX is off in this thread.*fixed/),
   });
   expect(await askForAgent(world)).toMatchObject({ plan: 1 });
 });

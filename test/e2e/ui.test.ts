@@ -72,7 +72,7 @@ test("-m holds its pair until routing resumes, and Luna's fast tier does not fol
   const world = await createQuietWorld(WITH_TIERS);
   const ui = await openUi(world, ["-m", "gpt-6-luna"]);
   expect((await ui.turn(RACE)).pair).toBe(LUNA);
-  await ui.shows(/holding gpt-6-luna\/medium.*resume automatic routing/);
+  await ui.shows(/staying on gpt-6-luna\/medium.*resume automatic routing/);
   const resumed = await ui.turn(`Resume automatic routing. ${RACE}`);
   const next = await ui.turn("continue");
   const review = await ui.turn("/review look for races");
@@ -99,7 +99,7 @@ test("/model holds the pair, and /fast is kept on a routed turn", async () => {
   const [, high] = await ui.pressUntil(terra, /(\d)\. High/);
   await ui.pressUntil(high, /GPT-6.1.Terra high.* · /i);
   expect((await ui.turn(TYPO)).pair).toBe(TERRA_HIGH);
-  await ui.shows(/holding gpt-6.1-terra\/high/);
+  await ui.shows(/staying on gpt-6.1-terra\/high/);
 });
 
 test("plan mode and goals are routed but never to economy, and a side thread is routed", async () => {

@@ -43,7 +43,9 @@ export async function setUpCall(
   const ownFiles = { model_catalog_json: "", model_instructions_file: "", "skills.config": [] };
   const overruled = overruledSetting(codex, { ...settings, ...ownFiles });
   if (overruled) {
-    throw callSkipped(`Your company's Codex settings fix ${overruled}, so no call is isolated.`);
+    throw callSkipped(
+      `Your company's Codex settings fix ${overruled}, so TokenX cannot keep its own calls apart from your work.`,
+    );
   }
   const { binary, flags } = resolveRun(run);
   const line = readCommandLine(flags);

@@ -17,8 +17,10 @@ export async function advisorChecks(config: Config, catalog: Catalog): Promise<C
   try {
     if (calls) await setUpCall({ run: { cwd: process.cwd(), flags: [] } });
   } catch (error) {
-    const detail = `The classifier and Sol are never called. ${errorMessage(error)}`;
-    checks.push(warn("isolation", detail, "Change that if you can; local rules route meanwhile."));
+    const detail = `TokenX makes no model calls of its own, for routing or for advice. ${errorMessage(error)}`;
+    checks.push(
+      warn("isolation", detail, "Change that if you can; prompts are still routed meanwhile."),
+    );
   }
   return checks;
 }

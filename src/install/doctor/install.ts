@@ -55,7 +55,7 @@ async function serverCheck(server: AppServer, mayStart: boolean): Promise<Check>
     .config;
   const settings = mcp_servers?.[SERVER_NAME];
   if (!settings || settings.enabled === false) {
-    return fail("server", "The resident server is not registered, or is disabled.", INSTALL);
+    return fail("server", "TokenX's MCP server is not registered, or is disabled.", INSTALL);
   }
   const unseen = providerVariables(Object.values(model_providers ?? {})).find(
     (name) => !settings.env_vars?.includes(name),
@@ -73,7 +73,7 @@ async function serverCheck(server: AppServer, mayStart: boolean): Promise<Check>
     ? ok("server", "Codex can start it")
     : fail(
         "server",
-        "Codex cannot start the resident server.",
+        "Codex cannot start TokenX's MCP server.",
         "Install the package again, then run `tokenx update`.",
       );
 }

@@ -56,6 +56,6 @@ async function classifierCheck(context: RoutingContext): Promise<Check> {
   );
   if (!fault) return ok("live", "the classifier answered");
   const fix =
-    "Check your login and provider, or set routing.smartClassifier.model to another model.";
+    "Check your login and provider, or run `tokenx config set routing.smartClassifier.model MODEL`.";
   return fail("live", [reasonSentence(fault), ...remarks].join(" "), fix);
 }

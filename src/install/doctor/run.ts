@@ -89,7 +89,7 @@ function codexChecks(): Check[] {
   const version = codexVersion();
   const [oldest, newest] = TESTED_RANGE;
   if (isOlder(version, oldest)) {
-    const detail = `${version} is too old. Before ${oldest}, Codex refuses the settings that keep the classifier's and the advisor's calls apart from your work, so those calls fail.`;
+    const detail = `${version} is too old. Before ${oldest}, Codex refuses the settings that keep TokenX's own model calls apart from your work, so those calls fail.`;
     return [
       fail("codex", detail, "Run `npm install -g @openai/codex@latest`, then `tokenx update`."),
     ];

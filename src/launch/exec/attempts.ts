@@ -104,7 +104,7 @@ export async function runAttempts(
 }
 
 const UNFOLLOWED =
-  "TokenX cannot follow a run whose -o names a stream, so it neither stops this one at a limit nor goes on after a reset.";
+  "TokenX cannot follow a run whose -o names a stream, so it neither stops this one at a limit nor goes on after a reset. Give -o a file.";
 
 function argsOf({ line }: ExecCommand, routed: RoutedRun | undefined, flags: string[]): string[] {
   if (routed) return argsFor(line, routed.record.decision.pair, routed.limitTokens, flags);

@@ -58,7 +58,7 @@ async function tellIfStopped(launchId: string, routed: RoutedRun | undefined): P
   const catalog = routed?.context.catalog ?? (await loadCatalog()).catalog;
   tell(
     modeFault(routed?.record.decision.pair.model ?? "another model", config, catalog) ??
-      "TokenX stopped this prompt: consult-failed, and advisor.failOpen is false. `tokenx explain` names the failure.",
+      "TokenX stopped this prompt: the call for Sol's advice failed, and `tokenx explain` says how. Send it again, or run `tokenx config set advisor.failOpen true`.",
   );
   return true;
 }

@@ -29,7 +29,7 @@ export interface Obstacle {
 export async function findPlace(line: CommandLine): Promise<UiPlace | Obstacle> {
   const start = resolve(findFlag(line, "cd")?.value ?? ".");
   if (!statSync(start, { throwIfNoEntry: false })?.isDirectory()) return {};
-  if (process.platform === "win32") return { cause: "the relay needs Unix sockets" };
+  if (process.platform === "win32") return { cause: "cannot route Codex's UI on Windows" };
   const flags = settingFlags(line);
   let asked: Promise<CodexConfig> | undefined;
   const askCodex = (): Promise<CodexConfig> => {

@@ -61,7 +61,7 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
     // Codex's farewell names the socket, which is gone by now.
     const profile = findFlag(line, "profile")?.value;
     const command = `tokenx codex resume ${threadId}${profile ? ` -p ${profile}` : ""}`;
-    if (threadId) tell(`TokenX: the relay has closed. To continue, run: ${command}`);
+    if (threadId) tell(`TokenX: this session has closed. To continue, run: ${command}`);
     if (worktree && !worktree.isBound()) {
       tell(
         `TokenX: no thread began in the new worktree, ${worktree.root}. \`git worktree remove\` removes it.`,

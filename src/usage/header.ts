@@ -1,4 +1,4 @@
-import { readMetaRow, spawnOf, type ThreadMeta } from "../codex/transcript/meta.ts";
+import { isRootThread, readMetaRow, spawnOf, type ThreadMeta } from "../codex/transcript/meta.ts";
 import { asText, type Row, timeOf } from "../codex/transcript/rows.ts";
 import { ROLES } from "../domain/roles.ts";
 
@@ -22,7 +22,6 @@ export const CHILD_ROLE = "child";
 
 export function toHeader(row: Row<ThreadMeta>): Header {
   const meta = row.payload ?? {};
-  const subagent = meta.source?.subagent;
   const spawn = spawnOf(meta);
   const threadId = asText(meta.id);
   const parentId = asText(meta.parent_thread_id ?? spawn?.parent_thread_id);
@@ -30,8 +29,8 @@ export function toHeader(row: Row<ThreadMeta>): Header {
   const ownerId = rootId ?? parentId;
 
   let role = ownerId ? (roleInName(meta.agent_path ?? spawn?.agent_path) ?? CHILD_ROLE) : ROOT_ROLE;
-  if (subagent === "review") role = "review";
-  else if (meta.source?.internal || (subagent && !spawn)) role = "internal";
+  if (meta.source?.subagent === "review") role = "review";
+  else if (!isRootThread(meta) && !spawn) role = "internal";
   return {
     threadId,
     ownerId,

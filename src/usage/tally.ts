@@ -20,23 +20,17 @@ import { parseTotals, parseUsageRecord } from "../codex/transcript/usage-rows.ts
 import type { TokenUsage } from "../domain/usage.ts";
 import type { ContextEvent, ContextHistory } from "../router/context/history.ts";
 import { type LineView, lineBytes, lineText } from "../system/lines.ts";
-import {
-  type Count,
-  CountDecoder,
-  type CountReader,
-  goesOnFrom,
-  sameUsage,
-  startsAgain,
-} from "./counts.ts";
+import { type Count, CountDecoder, type CountReader } from "./counts.ts";
 import type { GaugeFields, Gauges } from "./gauges.ts";
 import { CHILD_ROLE, type Header, roleInName, toHeader } from "./header.ts";
 import type { Keyer } from "./keys.ts";
+import { type CountState, PendingCounts } from "./pending-counts.ts";
 import { addToSpans, type ModelRequest, type Span, type TurnKeys } from "./spans.ts";
 
 export const UNKNOWN_MODEL = "unknown";
 
 /** What a tally needs in order to go on, besides the header and the spans: no id and no text. */
-export interface TallyState {
+export interface TallyState extends CountState {
   turn: TurnKeys;
   turns: number;
   turnIsNamed: boolean;
@@ -47,15 +41,11 @@ export interface TallyState {
   threadEffort?: string | undefined;
   tier: string;
   window: number;
-  /** Copies of an origin's counts come only at the start. */
-  mayBeCopy: boolean;
-  orphaned: boolean;
   damagedRows: number;
   /** Rows of an unknown type that hold token counts. */
   unknownRows: number;
   /** Of the reply that has no usage row yet. */
   calls?: Calls | undefined;
-  total?: TokenUsage | undefined;
   previous?: ModelRequest | undefined;
 }
 
@@ -89,11 +79,9 @@ export class Tally {
   readonly turnStarts = new Map<number, TurnStart>();
 
   private readonly settled: Span[];
-  // This turn's `token_count` events, which stand only if it turns out to have no usage record.
-  private counted: { count: Count; previous: TokenUsage | undefined; request: ModelRequest }[] = [];
-  // Where in those the totals began again. What follows may be a review's, so it is held past its turn.
-  private restarts: { position: number; total: TokenUsage }[] = [];
-  private heldCounts = 0;
+  private readonly pending = new PendingCounts(({ at, total }) =>
+    this.request(at, this.state.model, total),
+  );
   private decoder: CountDecoder | undefined;
   private hasHeader: boolean;
   private headerIsAmended = false;
@@ -153,7 +141,7 @@ export class Tally {
 
   /** The result if the file ended here. More rows can still be added. */
   result(): { spans: Span[]; orphaned: boolean } {
-    if (this.counted.length === 0) return { spans: this.settled, orphaned: this.state.orphaned };
+    if (this.pending.isEmpty) return { spans: this.settled, orphaned: this.state.orphaned };
     const state = { ...this.state };
     const spans = this.settled.slice(0, -1).concat(structuredClone(this.settled.slice(-1)));
     this.acceptCounts(state, spans);
@@ -163,7 +151,7 @@ export class Tally {
   /** Undefined where the state, the first row and the result's spans would not be enough. */
   save(): TallyState | undefined {
     this.parseSkippedCount();
-    const isEnough = this.hasHeader && !this.headerIsAmended && this.counted.length === 0;
+    const isEnough = this.hasHeader && !this.headerIsAmended && this.pending.isEmpty;
     return isEnough ? this.state : undefined;
   }
 
@@ -230,7 +218,7 @@ export class Tally {
     if (id && !state.turnIsNamed) this.nameTurn(id, rootId);
     else if (id && !this.isTurn(id)) this.beginTurn(id, rootId, at);
     else if (rootId) state.turn.rootKey ||= this.options.key(rootId);
-    this.counted.length = this.heldCounts;
+    this.pending.dropTurn();
     this.settleCounts();
     state.turnIsRecorded = true;
 
@@ -273,35 +261,15 @@ export class Tally {
     const total = toUsage(info.total_token_usage);
     if (!total || !at) return false;
     this.parseSkippedCount();
-    const { turnIsNamed, turn, model } = this.state;
+    const { turnIsNamed, turn } = this.state;
     const last = toUsage(info.last_token_usage);
-    const count: Count = { at, turn: turnIsNamed ? turn.key : 0, total, last };
-    const previous = this.totalsBefore(count);
-    this.state.total = total;
-    // Codex repeats the totals whenever the rate limits change.
-    if (previous && sameUsage(total, previous)) return true;
-    if (previous?.inputTokens && startsAgain(count, previous)) {
-      this.restarts.push({ position: this.counted.length, total: previous });
-    }
-    this.counted.push({ count, previous, request: this.request(at, model, total) });
+    this.pending.add({ at, turn: turnIsNamed ? turn.key : 0, total, last }, this.state);
     return true;
-  }
-
-  /** Older releases put a review's own totals among its parent's, which then go on where they were. */
-  private totalsBefore(count: Count): TokenUsage | undefined {
-    const { total } = this.state;
-    if (!total || goesOnFrom(count, total)) return total;
-    const index = this.restarts.findLastIndex((restart) => goesOnFrom(count, restart.total));
-    const [restart] = index < 0 ? [] : this.restarts.splice(index);
-    if (!restart) return total;
-    this.counted.length = restart.position;
-    this.heldCounts = Math.min(this.heldCounts, restart.position);
-    return restart.total;
   }
 
   private settleCounts(): void {
     this.acceptCounts(this.state, this.settled);
-    this.counted.length = this.restarts.length = this.heldCounts = 0;
+    this.pending.clear();
   }
 
   private skipCount(line: LineView): undefined {
@@ -331,22 +299,15 @@ export class Tally {
   }
 
   private acceptCounts(state: TallyState, spans: Span[]): void {
-    for (const { count, previous, request } of this.counted) {
-      const decoder = this.decode();
-      // With earlier totals in hand, the copies were already known by their turn ids.
-      state.orphaned ||= decoder.orphaned && !previous;
-      state.mayBeCopy &&= decoder.isCopy(count);
-      if (state.mayBeCopy) continue;
-      const usage = decoder.usageOf(count, previous);
-      if (usage.inputTokens + usage.outputTokens === 0) continue;
-      accept(state, spans, { ...request, usage, contextTokens: (count.last ?? usage).inputTokens });
-    }
+    // The decoder reads the origin's file, which most threads never need.
+    if (this.pending.isEmpty) return;
+    for (const request of this.pending.requests(this.decode(), state))
+      accept(state, spans, request);
   }
 
   private beginTurn(id: string | undefined, rootId: string | undefined, at: number): void {
     const { state, options } = this;
-    if (this.restarts.length > 0) this.heldCounts = this.counted.length;
-    else this.settleCounts();
+    if (!this.pending.hold()) this.settleCounts();
     if (options.gauges) this.parseSkippedCount();
     this.start = options.gauges && startOn(options.gauges);
     state.calls = undefined;

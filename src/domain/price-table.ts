@@ -12,6 +12,13 @@ export const PRICES_DATE = "2027-01";
 
 const SOL: Price = { input: 2, cached: 0.1, cacheWrite: 2.5, output: 10 };
 const ASTRA: Price = { input: 8, cached: 0.4, cacheWrite: 10, output: 40 };
+const CYBER_5_6: Price = {
+  input: 12.5,
+  cached: 1.25,
+  cacheWrite: 15.625,
+  output: 75,
+  isFlat: true,
+};
 const GPT_5: Price = { input: 1.25, cached: 0.125, output: 10, isFlat: true };
 const GPT_5_MINI: Price = { input: 0.25, cached: 0.025, output: 2, isFlat: true };
 const GPT_5_2: Price = { input: 1.75, cached: 0.175, output: 14, isFlat: true };
@@ -30,7 +37,9 @@ export const PRICES = new Map<string, Price>([
   ["gpt-5.6-luna", { input: 0.2, cached: 0.02, cacheWrite: 0.25, output: 1.2 }],
   ["gpt-5.6-terra", { input: 2, cached: 0.2, cacheWrite: 2.5, output: 12 }],
   ["gpt-5.6-sol", { input: 4, cached: 0.4, cacheWrite: 5, output: 20 }],
-  ["gpt-5.6-cyber", { input: 12.5, cached: 1.25, cacheWrite: 15.625, output: 75, isFlat: true }],
+  ["gpt-5.6-cyber", CYBER_5_6],
+  ["gpt-daybreak-blue-latest", { input: 5, cached: 0.5, cacheWrite: 6.25, output: 30 }],
+  ["gpt-daybreak-red-latest", CYBER_5_6],
   ["gpt-5.5", { input: 5, cached: 0.5, output: 30 }],
   ["gpt-5.4", { input: 2.5, cached: 0.25, output: 15 }],
   ["gpt-5.4-mini", { input: 0.75, cached: 0.075, output: 4.5, isFlat: true }],

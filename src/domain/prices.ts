@@ -78,7 +78,8 @@ export function billFor(
   return { usd: standardUsd * times, credits: planUsd * tier.plan * CREDITS_PER_USD };
 }
 
-export const isOpenAiModel = (model: string): boolean => /^(gpt-\d|codex-|o\d)/.test(model);
+export const isOpenAiModel = (model: string): boolean =>
+  /^(gpt-\d|gpt-daybreak-|codex-|o\d)/.test(model);
 
 /** Any other tier is billed as the standard one, for want of a published rate. */
 export const isPricedTier = (tier: string): boolean => TIERS.has(tier);

@@ -1,5 +1,7 @@
 import type { Config } from "../config/schema.ts";
-import { effortRank } from "../domain/pairs.ts";
+import { type Catalog, findModel } from "../domain/catalog.ts";
+import { effortRank, familyOf } from "../domain/pairs.ts";
+import { isFastTier } from "../domain/prices.ts";
 import { hasRelay, type ThreadClient } from "./client.ts";
 import { dollars, percent } from "./format.ts";
 import type { Habits } from "./habits.ts";
@@ -9,6 +11,7 @@ import type { Advice, WhatIf } from "./types.ts";
 export interface AdviceFacts {
   habits: Habits;
   config: Config;
+  catalog: Catalog;
   own: OwnSettings;
   whatIf: WhatIf | undefined;
 }
@@ -34,11 +37,17 @@ export function adviceFor(facts: AdviceFacts): Advice[] {
 }
 
 function dropFast({ habits, own }: AdviceFacts): Candidate {
+  const tier = habits.latest?.tier ?? "";
   // The command would switch it on again.
-  if (own.isFastOff) return undefined;
+  if (own.isFastOff || !isFastTier(tier)) return undefined;
   const { share, avoidable } = habits.of("fast");
   const text = `Fast took ${percent(share)}. The same work at the standard speed costs ${percent(avoidable / share)} less. In Codex, switch it off with:`;
-  return { id: "fast", text, command: "/fast", stake: avoidable };
+  return {
+    id: "fast",
+    text,
+    command: tier === "ultrafast" ? "/ultrafast" : "/fast",
+    stake: avoidable,
+  };
 }
 
 function dropAstra({ habits }: AdviceFacts): Candidate {
@@ -63,8 +72,12 @@ function startTokenX(facts: AdviceFacts): Candidate {
   const polls = hasRelay(client) ? habits.of("polls").share : 0;
   const step = facts.config.context.enabled ? setUpStep(client, facts) : SWITCH_CONTEXT_ON;
   if (!step || (!hasRelay(client) && facts.own.setsCompactLimit)) return undefined;
-  const both = polls >= 0.01 ? ` and polling ${percent(polls)}` : "";
-  const text = `Large contexts took ${percent(large)}${both} where TokenX did not look after them. --what-if estimates what it would save in all. ${step.text}`;
+  const polling = polls >= 0.01 ? ` and polling ${percent(polls)}` : "";
+  const took =
+    large >= 0.01
+      ? `Large contexts took ${percent(large)}${polling}`
+      : `Polling took ${percent(polls)}`;
+  const text = `${took} in turns that TokenX did not look after. --what-if estimates what it would save in all. ${step.text}`;
   const stake = large * SAVED_OF.largeContexts + polls * SAVED_OF.polls;
   return { id: "tokenx", ...step, text, stake };
 }
@@ -99,7 +112,17 @@ const SWITCH_CONTEXT_ON: Step = {
   command: "tokenx config set context.enabled true",
 };
 
-function setUpStep(client: ThreadClient, { config, own }: AdviceFacts): Step | undefined {
+function setUpStep(client: ThreadClient, facts: AdviceFacts): Step | undefined {
+  const step = launchStep(client, facts);
+  const { model } = facts.own.pair;
+  if (!step || !model || client === "desktop") return step;
+  // Without an install the catalog may hold only each family's newest model.
+  if (findModel(facts.catalog, model) || familyOf(model)) return step;
+  const first = `Your Codex config names ${model}. If /model does not list it, pick another there, or TokenX will leave your threads alone.`;
+  return { ...step, text: `${first} ${step.text}` };
+}
+
+function launchStep(client: ThreadClient, { config, own }: AdviceFacts): Step | undefined {
   if (!config.enabled) {
     return {
       text: "TokenX is switched off. Switch it on with:",

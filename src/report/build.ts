@@ -11,7 +11,7 @@ import { Breakdown } from "./breakdown.ts";
 import { addBill, causesOf, Drain, NO_BILL } from "./drain.ts";
 import { WhatIfSum } from "./estimate/what-if-sum.ts";
 import { Habits } from "./habits.ts";
-import { type History, type HistoryOptions, loadHistory } from "./history.ts";
+import { type HistoryOptions, loadHistory } from "./history.ts";
 import { EMPTY_LEDGER, type Ledger, readLedger, type ThreadLedger } from "./ledger.ts";
 import { asLine, readNames, withoutPaths } from "./names.ts";
 import { type OwnSettings, readOwnSettings } from "./own-settings.ts";
@@ -21,7 +21,14 @@ import { SavingEstimate } from "./saving.ts";
 import { costliestFirst, Sum } from "./spend.ts";
 import { latestAccount, readMeter } from "./status/build.ts";
 import { turnReports } from "./thread-details.ts";
-import { groupThreads, pickThread, type ThreadGroup, threadsInProject } from "./threads.ts";
+import {
+  groupThreads,
+  pickThread,
+  projectName,
+  type ThreadGroup,
+  threadsInProject,
+} from "./threads.ts";
+import type { Transcript } from "./transcript.ts";
 import { joinTurns, type TurnPart } from "./turns.ts";
 import type { Baseline, ThreadReport, UsageReport } from "./types.ts";
 import { historyWarnings, priceWarnings } from "./warnings.ts";
@@ -61,12 +68,13 @@ export function buildReport(options: ReportOptions = {}): UsageReport {
   let threads = groupThreads(history);
   if (options.project !== undefined) threads = threadsInProject(threads, options.project);
   if (options.thread !== undefined) threads = [pickThread(threads, options.thread)];
-  const meter = includes(period, now) ? meterNow(history, now) : undefined;
+  const latestFirst = history.transcripts.toSorted((a, b) => b.file.changedAt - a.file.changedAt);
+  const meter = meterNow(latestFirst, now);
 
   const unit = meter ? "credits" : "usd";
   const breakdown = new Breakdown(prices);
   const drain = new Drain(unit);
-  const habits = new Habits(config, unit);
+  const habits = new Habits({ config, catalog, own, unit }, latestFirst);
   const baseline = options.baseline ?? defaultBaseline(own, config, catalog);
   const saving = new SavingEstimate(baseline, config, catalog);
   const whatIfSum = replay && new WhatIfSum(config, catalog);
@@ -136,10 +144,12 @@ export function buildReport(options: ReportOptions = {}): UsageReport {
   );
   return {
     period: describePeriod(period),
-    ...(titles && options.project && { project: asLine(options.project) }),
+    ...(options.project && { project: titles ? asLine(projectName(options.project)) : null }),
+    ...(options.thread !== undefined && { threadId: threads[0]?.id }),
     pricesDate: PRICES_DATE,
     totals,
-    meter: meter ? { ...meter, now } : null,
+    meter: meter && includes(period, now) ? { ...meter, now } : null,
+    shareOf: drain.unit,
     causes: drain.result(),
     costliestTurns: drain.costliest.map(({ thread, number, at, requests, bill }) => ({
       threadId: thread.id,
@@ -149,7 +159,7 @@ export function buildReport(options: ReportOptions = {}): UsageReport {
       requests,
       ...drain.figuresOf(bill),
     })),
-    advice: adviceFor({ habits, config, own, whatIf }),
+    advice: adviceFor({ habits, config, catalog, own, whatIf }),
     saving: saving.result(),
     ...(whatIf && { whatIf }),
     routing: routing.result(),
@@ -171,8 +181,8 @@ function readLedgerOrWarn(period: Period, warnings: string[]): Ledger {
   }
 }
 
-function meterNow({ transcripts }: History, now: number): Meter | undefined {
-  const files = transcripts.map(({ file }) => file).sort((a, b) => b.changedAt - a.changedAt);
+function meterNow(latestFirst: Transcript[], now: number): Meter | undefined {
+  const files = latestFirst.map(({ file }) => file);
   try {
     return readMeter(files, latestAccount(files), now);
   } catch {

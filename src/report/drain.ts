@@ -37,7 +37,7 @@ export function causesOf(
       ? { usd: bill.usd - warm.usd, credits: bill.credits - warm.credits }
       : NO_BILL,
     polls: billOf(span.polls) ?? NO_BILL,
-    children: whole(transcript?.owner),
+    children: whole(transcript?.owner || transcript?.role === "review"),
     effort: whole(effortRank(span.effort) > effortRank("medium")),
     fast: whole(isFastTier(span.tier)),
   };
@@ -52,7 +52,12 @@ export class Drain {
   private readonly total = { ...NO_BILL };
 
   /** A plan's quota goes by credits, which weigh Fast more than dollars do. */
-  constructor(private readonly unit: keyof Bill) {}
+  constructor(private readonly wanted: keyof Bill) {}
+
+  /** Another company's models take no credits. */
+  get unit(): keyof Bill {
+    return this.total.credits > 0 ? this.wanted : "usd";
+  }
 
   add(bill: Bill, causes: CauseBills): void {
     addBill(this.total, bill);
@@ -61,10 +66,11 @@ export class Drain {
   }
 
   addTurn(turn: RankedTurn): void {
-    const { costliest, unit } = this;
-    if (turn.bill[unit] <= (costliest[COSTLIEST_TURNS - 1]?.bill[unit] ?? 0)) return;
+    const { costliest, wanted } = this;
+    const order = (a: Bill, b: Bill): number => b[wanted] - a[wanted] || b.usd - a.usd;
+    if (order(turn.bill, costliest[COSTLIEST_TURNS - 1]?.bill ?? NO_BILL) >= 0) return;
     costliest.push(turn);
-    costliest.sort((a, b) => b.bill[unit] - a.bill[unit]).splice(COSTLIEST_TURNS);
+    costliest.sort((a, b) => order(a.bill, b.bill)).splice(COSTLIEST_TURNS);
   }
 
   figuresOf(bill: Bill): Pick<CostlyTurn, "costUsd" | "share"> {

@@ -1,14 +1,18 @@
 import type { Config } from "../config/schema.ts";
-import { KNOWN_SLUGS } from "../domain/catalog.ts";
+import { type Catalog, KNOWN_SLUGS } from "../domain/catalog.ts";
 import { effortRank } from "../domain/pairs.ts";
 import { type Bill, billFor } from "../domain/prices.ts";
 import { isAutomatic } from "../router/selection.ts";
 import type { DecidedTurn } from "../store/ledger.ts";
+import { ROOT_ROLE } from "../usage/header.ts";
+import type { Span } from "../usage/spans.ts";
 import { clientOf, type ThreadClient } from "./client.ts";
 import { type CauseBills, NO_BILL } from "./drain.ts";
-import { familyLike } from "./estimate/today.ts";
+import { familyLike, isRoutable } from "./estimate/today.ts";
 import { entryOf } from "./groups.ts";
+import type { OwnSettings } from "./own-settings.ts";
 import type { ThreadGroup } from "./threads.ts";
+import type { Transcript } from "./transcript.ts";
 import type { TurnPart } from "./turns.ts";
 
 /** `unrouted` is all that ran where TokenX did not look after the context; the next two are parts of it. */
@@ -19,6 +23,13 @@ export interface Habit {
   share: number;
   /** Of all the spend, what the same tokens would cost less without the habit, where prices tell. */
   avoidable: number;
+}
+
+export interface HabitSettings {
+  config: Config;
+  catalog: Catalog;
+  own: OwnSettings;
+  unit: keyof Bill;
 }
 
 /** A habit that did not show within this time of the last request has been given up. */
@@ -34,11 +45,16 @@ export class Habits {
   private readonly unrouted = new Map<ThreadGroup, { spent: number; lastAt: number }>();
   private total = 0;
   private lastAt = 0;
+  /** The user's last request, which may be outside the period, the project or the thread. */
+  latest: Span | undefined;
 
   constructor(
-    private readonly config: Config,
-    private readonly unit: keyof Bill,
-  ) {}
+    private readonly settings: HabitSettings,
+    latestFirst: Transcript[],
+  ) {
+    const roots = latestFirst.filter(({ role }) => role === ROOT_ROLE).slice(0, THREADS_ASKED);
+    for (const root of roots) this.see(root.spans().at(-1));
+  }
 
   add(
     thread: ThreadGroup,
@@ -47,18 +63,21 @@ export class Habits {
     bill: Bill,
     causes: CauseBills,
   ): void {
-    const { config, unit } = this;
+    const { config, catalog, unit } = this.settings;
     const { span, transcript } = part;
     const { at, model } = span;
     this.total += bill[unit];
     if (!transcript) return;
-    this.lastAt = Math.max(this.lastAt, at);
     if (causes.fast !== NO_BILL) {
       this.note("fast", at, bill, billFor(model, span, { ...span, tier: "" }, config.prices));
     }
+    // The user chooses neither the pair nor the launcher of any other thread.
+    if (transcript.role !== ROOT_ROLE) return;
+    this.lastAt = Math.max(this.lastAt, at);
+    this.see(span);
     const family = familyLike(model);
     // Luna costs so little that neither its effort nor its context is worth a change.
-    if (!family || family === "luna" || transcript.owner) return;
+    if (!family || family === "luna" || !isRoutable(model, catalog)) return;
     if (!decision?.applied || !isAutomatic(decision)) {
       if (family === "astra")
         this.note("astra", at, bill, billFor(KNOWN_SLUGS.sol, span, span, config.prices));
@@ -79,7 +98,10 @@ export class Habits {
     // These two come now and then; the habit behind them is running without TokenX.
     const habit = name === "largeContexts" || name === "polls" ? "unrouted" : name;
     const lastAt = this.sums.get(habit)?.lastAt ?? 0;
-    if (!sum || !this.total || this.lastAt - lastAt > STILL_MS) return { share: 0, avoidable: 0 };
+    // Without an install, TokenX has run nothing since the period either.
+    const isStill = habit === "unrouted" && !this.settings.own.hasTokenX;
+    const now = isStill ? this.lastAt : (this.latest?.at ?? 0);
+    if (!sum || !this.total || now - lastAt > STILL_MS) return { share: 0, avoidable: 0 };
     return { share: sum.spent / this.total, avoidable: sum.avoidable / this.total };
   }
 
@@ -94,11 +116,16 @@ export class Habits {
     return [...spent].sort(([, a], [, b]) => b - a)[0]?.[0] ?? "terminal";
   }
 
+  private see(span: Span | undefined): void {
+    if (span && span.at >= (this.latest?.at ?? 0)) this.latest = span;
+  }
+
   private note(name: HabitName, at: number, spent: Bill, instead = spent): void {
     if (spent === NO_BILL) return;
     const sum = entryOf(this.sums, name, newHabit);
-    sum.spent += spent[this.unit];
-    sum.avoidable += spent[this.unit] - instead[this.unit];
+    const { unit } = this.settings;
+    sum.spent += spent[unit];
+    sum.avoidable += spent[unit] - instead[unit];
     sum.lastAt = Math.max(sum.lastAt, at);
   }
 }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { readTitles } from "../codex/titles.ts";
 import { holdsSecret } from "../prompt/secrets.ts";
 import { codexHome } from "../system/paths.ts";
@@ -12,8 +13,9 @@ export function readNames(threads: ThreadGroup[]): Map<ThreadGroup, ThreadNames>
     threads.map((thread) => {
       const title = titles.get(thread.id ?? "")?.slice(0, SCANNED_CHARS);
       const folder = folderOf(thread)?.split(/[/\\]/).findLast(Boolean);
-      // A title can be a whole first prompt.
-      const shown = title && !holdsSecret(title) ? asLine(title) : undefined;
+      // A title can be a whole first prompt, with a pasted log whose colour codes hide a key's start.
+      const shown =
+        title && ![title, plainText(title)].some(holdsSecret) ? asLine(title) : undefined;
       return [thread, { title: shown, project: folder && asLine(folder) }];
     }),
   );
@@ -21,7 +23,7 @@ export function readNames(threads: ThreadGroup[]): Map<ThreadGroup, ThreadNames>
 
 /** One short line that cannot steer a terminal or change the order of the text around it. */
 export function asLine(text: string): string | undefined {
-  const plain = withoutControls(text.replace(/[\t-\r\x85\p{Z}]/gu, " "))
+  const plain = plainText(text)
     // A variation selector changes a character's width, and marks can pile up over other lines.
     .replace(/[\p{Cs}\p{Variation_Selector}]/gu, "")
     .replace(/(\p{M}{3})\p{M}+/gu, "$1");
@@ -33,6 +35,9 @@ export function asLine(text: string): string | undefined {
 /** A warning without its example file and the user's home folder. */
 export const withoutPaths = (warning: string): string =>
   warning.replace(/ See \S*sessions.*$/, "").replaceAll(codexHome(), "$CODEX_HOME");
+
+const plainText = (text: string): string =>
+  withoutControls(stripVTControlCharacters(text).replace(/[\t-\r\x85\p{Z}]/gu, " "));
 
 const MAX_CHARACTERS = 100;
 const SCANNED_CHARS = 1000;

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { basename, join, resolve, sep } from "node:path";
 import { completeThreadId } from "../codex/transcript/thread-id.ts";
 import { TokenXError } from "../domain/errors.ts";
 import { groupByRoot } from "../usage/family.ts";
@@ -40,7 +40,7 @@ export function pickThread(threads: ThreadGroup[], text: string): ThreadGroup {
 
 /** A path takes the threads in and below that folder, and a name those under any folder of that name. */
 export function threadsInProject(threads: ThreadGroup[], project: string): ThreadGroup[] {
-  const isPath = /[/\\]|^\.\.?$/.test(project);
+  const isPath = PATH.test(project);
   // Codex records the real path.
   const roots = isPath ? [resolve(project), realPathOf(project)] : [];
   const found = threads.filter((thread) => {
@@ -57,9 +57,15 @@ export function threadsInProject(threads: ThreadGroup[], project: string): Threa
   );
 }
 
+/** `.` means nothing to someone who reads the report elsewhere. */
+export const projectName = (project: string): string =>
+  (PATH.test(project) && basename(resolve(project))) || project;
+
 export function folderOf({ transcripts: [first] }: ThreadGroup): string | undefined {
   return first && readHeader(first.file.path)?.cwd;
 }
+
+const PATH = /[/\\]|^\.\.?$/;
 
 /** The folder may be gone by now. */
 const realPathOf = (path: string): string =>

@@ -7,12 +7,16 @@ import type { TokenUsage } from "../domain/usage.ts";
 export interface UsageReport {
   /** Local days, both included; null where the period is open. `from` is its exact start. */
   period: { since: string | null; until: string | null; from: string | null; timeZone: string };
-  /** What `--project` narrowed the report to. */
-  project?: string | undefined;
+  /** What `--project` narrowed the report to; null with `--no-titles`. */
+  project?: string | null | undefined;
+  /** What `--thread` narrowed it to. */
+  threadId?: string | null | undefined;
   pricesDate: string;
   totals: Spend;
   /** The plan's windows as they stand now, with times in milliseconds. */
   meter: (Meter & { now: number }) | null;
+  /** What the shares of `causes`, `costliestTurns` and `advice` are of. */
+  shareOf: "credits" | "usd";
   causes: Record<Cause, { costUsd: number; share: number }>;
   costliestTurns: CostlyTurn[];
   advice: Advice[];
@@ -75,6 +79,8 @@ export interface WhatIf extends Replayed, SavingRange {
   levers: Record<Lever, SavingRange>;
   /** The model lever, by the family that a turn ran on. */
   modelSavingUsdByFamily: Partial<Record<Family, number>>;
+  /** Some turns ran on a model with another price than today's. */
+  isRepriced: boolean;
   /** What a higher effort adds on the deep route: a part of the effort lever's middle. */
   deepEffortUsd: number;
   /** The settings that the replay ran with. */

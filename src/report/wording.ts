@@ -14,13 +14,14 @@ export interface Fact {
   flagged?: boolean;
 }
 
-export const CAUSES_TITLE = "Where it went (the shares overlap)";
+export const causesTitle = ({ shareOf }: UsageReport): string =>
+  `Where ${shareOf === "credits" ? "the credits" : "it"} went (the shares overlap)`;
 
 const CAUSE_LABELS: Record<Cause, string> = {
   largeContexts: "Contexts over 100K",
   cacheMisses: "Cache misses",
   polls: "Polling for commands",
-  children: "Sub-agents",
+  children: "Sub-agents, reviews",
   effort: "Effort above medium",
   fast: "Fast",
 };
@@ -35,8 +36,13 @@ export function periodText({ period, byDay }: UsageReport): string {
   return `${days} (${period.timeZone})`;
 }
 
-export const scopeText = (report: UsageReport): string =>
-  periodText(report) + (report.project ? `, in ${report.project}` : "");
+export function scopeText(report: UsageReport): string {
+  const { project, threadId } = report;
+  const folder = project !== undefined && `in ${project ?? "one project"}`;
+  return [periodText(report), folder, threadId && `thread ${shortId(threadId)}`]
+    .filter(Boolean)
+    .join(", ");
+}
 
 /** Says how much of the usage the cost leaves out, if any. */
 export function unpricedText({ totals }: UsageReport): string | undefined {

@@ -1,10 +1,11 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { latestThreadIn } from "../../src/codex/transcript/thread-id.ts";
 import { parseConfig } from "../../src/config/schema.ts";
 import { buildReport } from "../../src/report/build.ts";
 import { parsePeriod } from "../../src/report/period.ts";
 import { renderTerminal } from "../../src/report/terminal/view.ts";
 import { recordDecision } from "./decisions.ts";
-import { child, id, LUNA, SOL, saveFile, transcript } from "./transcripts.ts";
+import { child, id, LUNA, later, SOL, saveFile, transcript } from "./transcripts.ts";
 
 beforeEach(() => void vi.setSystemTime("2027-01-05T12:30Z"));
 afterEach(() => void vi.useRealTimers());
@@ -121,4 +122,78 @@ test("large contexts of last week count only while the user still runs without T
   expect(commands()).toEqual(["tokenx install && tokenx codex"]);
   ranByTokenX("low");
   expect(commands()).toEqual([]);
+});
+
+test("the command that toggles Fast is given only while the last request has it on", () => {
+  const thread = transcript(id(1)).tier("priority").turn("a").record([90_000]);
+  thread.save();
+  later(id(2)).turn("b").record([1000]).save();
+  expect([commands(), buildReport({ thread: id(1) }).advice]).toEqual([[], []]);
+  thread.wait(120_000).tier("ultrafast").turn("c").record([1000]).save();
+  expect(commands()).toEqual(["/ultrafast"]);
+});
+
+test("a report on an earlier period or thread does not advise against what has been given up", () => {
+  transcript(id(1), {}, "2027-01-02T12:00Z").turn("a", "gpt-6.3-astra").record([150_000]).save();
+  const ids = () =>
+    [{ period: parsePeriod({ until: "2027-01-03" }) }, { thread: id(1) }].map((options) =>
+      buildReport(options)
+        .advice.map((advice) => advice.id)
+        .join(),
+    );
+  expect(ids()).toEqual(["model,tokenx", "model,tokenx"]);
+  transcript(id(2)).turn("b").record([1000]).save();
+  expect(ids()).toEqual(["tokenx", "tokenx"]);
+  saveFile("config.toml", INSTALLED);
+  expect(ids()).toEqual(["", ""]);
+});
+
+test.each([{ subagent: { other: "guardian" } }, { internal: "guardian" }, { subagent: "review" }])(
+  "a thread from %j is not the user's habit, nor their latest thread",
+  (source) => {
+    const cwd = process.cwd();
+    transcript(id(1), { cwd }).turn("a").record([1000]).save();
+    later(id(2), { cwd, source })
+      .tier("priority")
+      .turn("b", "gpt-6.3-astra", "xhigh")
+      .record([150_000])
+      .save();
+    expect([commands(), latestThreadIn(cwd)]).toEqual([[], id(1)]);
+  },
+);
+
+test("a review counts in its share where an older release names no parent", () => {
+  large({ source: { subagent: "review" } }).save();
+  expect(buildReport().causes.children.share).toBe(1);
+});
+
+test("a configured model that TokenX would leave alone is named before the set-up", () => {
+  large({}, "gpt-5.1").save();
+  saveFile("config.toml", 'model = "gpt-5.1"');
+  expect(buildReport().advice[0].text).toContain("names gpt-5.1. If /model does not list it");
+  saveFile("config.toml", 'model = "gpt-5.6-sol"');
+  expect(buildReport().advice[0].text).not.toContain("/model");
+});
+
+test("advice on polling alone does not speak of large contexts", () => {
+  transcript(id(1)).turn("a").poll().record([50_000]).save();
+  expect(buildReport().advice[0].text).toMatch(/^Polling took 100% in turns/);
+});
+
+test("on a plan the shares are of credits in any period, unless nothing took credits", () => {
+  const resets_at = Date.parse("2027-01-05T15:00Z") / 1000;
+  const thread = transcript(id(1), {}, "2027-01-02T12:00Z");
+  thread.turn("a", "deepseek-flash").record([150_000]).at("2027-01-03T12:00Z");
+  thread.turn("b").record([1000]).tier("priority").turn("c").record([1000]).at("2027-01-05T12:00Z");
+  thread
+    .count([1], undefined, { primary: { used_percent: 9, window_minutes: 300, resets_at } })
+    .save();
+  const until = (day) => buildReport({ period: parsePeriod({ until: day }) });
+  expect(until("2027-01-03").causes.fast.share).toBeCloseTo(2.5 / 3.5);
+  expect(renderTerminal(until("2027-01-03"))).toContain("Where the credits went");
+  expect(until("2027-01-02")).toMatchObject({
+    shareOf: "usd",
+    causes: { largeContexts: { share: 1 } },
+    costliestTurns: [{ share: 1 }],
+  });
 });

@@ -62,6 +62,7 @@ test.each([
   ["gpt-5", 0.16875],
   ["gpt-5.4-2026-03-05", 0.2875],
   ["openai/gpt-5.5", 0.575],
+  ["gpt-daybreak-blue-latest", 0.575],
   ["openrouter/openai/gpt-6.2-sol", 0.205],
   ["global.openai.gpt-6.2-sol", 0.205],
   ["openai.gpt-5.5", 0.6325],

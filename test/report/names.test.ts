@@ -1,5 +1,5 @@
 import { mkdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { buildReport } from "../../src/report/build.ts";
@@ -21,8 +21,8 @@ test("a title stays text in both views, and within the screen", () => {
   titled(`\x1b[2J\x9b31m\u202e<img src=x>\n"b"\u2066\u2028c\ud800 ${"商❤️".repeat(90)}`);
   const report = buildReport();
   const [screen, page] = [renderTerminal(report), renderHtml(report)];
-  expect(screen).toContain('[2J31m<img src=x> "b" c 商❤');
-  expect(page).toContain(">[2J31m&#60;img src=x&#62; &#34;b&#34; c 商❤");
+  expect(screen).toContain(' <img src=x> "b" c 商❤');
+  expect(page).toContain(">&#60;img src=x&#62; &#34;b&#34; c 商❤");
   for (const view of [screen, page]) expect(view).not.toMatch(/[^\P{C}\n]|\ufe0f/u);
   expect(page).not.toContain("<img");
   const widths = screen.split("\n").map((line) => line.replaceAll("商", "xx").length);
@@ -41,8 +41,8 @@ test("any text becomes one short line with no control character", () => {
   );
 });
 
-test("a title that holds a secret is not shown", () => {
-  titled(`Why is ${["sk", "proj", "A1b2C3d4E5f6G7h8I9j0K1l2"].join("-")} refused?`);
+test.each(["", "\x1b[32m"])("a title that holds a secret after %j is not shown", (code) => {
+  titled(`Why is ${code}${["sk", "proj", "A1b2C3d4E5f6G7h8I9j0K1l2"].join("-")} refused?`);
   expect(buildReport().byThread[0]).toMatchObject({ title: undefined, project: "shop" });
 });
 
@@ -81,6 +81,14 @@ test("--project takes a folder's name or path, with the folders below it", () =>
     1011, 11, 111, 10, 10_000,
   ]);
   expect(() => input("sho")).toThrow('no thread began in a folder named "sho"');
+});
+
+test("a narrowed report says so, with or without titles", () => {
+  titled("Checkout", process.cwd());
+  const head = (options) => renderTerminal(buildReport(options)).split("\n")[0];
+  expect(head({ project: "." })).toContain(`, in ${basename(process.cwd())}`);
+  expect(head({ project: ".", titles: false })).toMatch(/, in one project$/);
+  expect(head({ thread: id(1) })).toMatch(/, thread 00000001$/);
 });
 
 test("--since takes a time back from now, from the start of that quarter of an hour", () => {

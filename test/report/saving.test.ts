@@ -52,6 +52,15 @@ test("a lower effort than the user's own is a range, from the output alone to th
     expect(view).toMatch(/saving so far.*\$0\.15.*Between \$0\.04.*and \$0\.26/s);
 });
 
+test("a saving against Astra says that a less capable model's price is part of it", () => {
+  run(transcript(id(1)), "a", SOL, "medium")
+    .record([100_000])
+    .save();
+  for (const view of views(buildReport())) expect(view).toMatch(/less\s+capable\s+than\s+Astra/);
+  configure(SOL, "high");
+  for (const view of views(buildReport())) expect(view).not.toContain("Astra");
+});
+
 test("a higher effort is called a loss", () => {
   configure(SOL, "low");
   run(transcript(id(1)), "a", SOL, "xhigh")

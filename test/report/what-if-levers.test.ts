@@ -3,6 +3,8 @@ import { localRouter } from "../../src/cli/what-if.ts";
 import { RELEASE_CATALOG as catalog } from "../../src/codex/catalog.ts";
 import { parseConfig } from "../../src/config/schema.ts";
 import { buildReport } from "../../src/report/build.ts";
+import { savingBetween } from "../../src/report/estimate/effort.ts";
+import { whatIfEstimate } from "../../src/report/estimate/wording.ts";
 import { parsePeriod } from "../../src/report/period.ts";
 import { renderTerminal } from "../../src/report/terminal/view.ts";
 import { replayThread } from "../../src/router/context/replay.ts";
@@ -75,15 +77,39 @@ test("context and waiting are what the savings replay gives for the same request
   expect(report.whatIf.estimatedUsd).toBeCloseTo(cost({ ...compacting, waitsFree: true }), 6);
 });
 
-test.each(["gpt-5.6-sol", "gpt-5.5", "gpt-5.3-codex", "openai/gpt-5.4"])(
+test.each(["gpt-5.6-sol", "gpt-5.5", "gpt-5.3-codex", "gpt-5.4-2026-03-05"])(
   "a history on %s earns what the same one on today's Sol does",
   (model) => {
     longThread();
     const today = replay().whatIf;
     longThread({ model });
-    expect(replay().whatIf).toEqual(today);
+    expect(today.isRepriced).toBe(false);
+    expect(replay().whatIf).toEqual({ ...today, isRepriced: true });
+    expect(text(replay())).toMatch(/would cost \S+ without TokenX.*prices of the models that ran/);
+    expect(text(replay())).not.toMatch(/\$\S+ as they ran/);
   },
 );
+
+test.each(["openai/gpt-5.4", "openai.gpt-6.3-astra"])(
+  "a history on %s, which TokenX would leave alone, earns nothing and gets no advice",
+  (model) => {
+    longThread({ model });
+    const { whatIf, advice } = replay();
+    expect(whatIf).toMatchObject({ highUsd: 0, skippedPrompts: 4 });
+    expect([advice, buildReport().advice]).toEqual([[], []]);
+  },
+);
+
+test.each([
+  [0.0401, 0.0403, /^On turns/],
+  [0.036, 0.044, /^Between 12% and 15%, on/],
+  [-0.06, -0.03, /^Between \$0.03 \(10%\) and \$0.06 \(20%\), on/],
+  [-0.06, 0, /^Between \$0.00 \(0%\) and \$0.06 \(20%\), on/],
+  [-0.0401, 0.0403, /^Between a loss of \$0.04 \(13%\) and a saving of \$0.04 \(13%\), on/],
+])("a range from %d to %d names two ends only where they differ", (lowUsd, highUsd, words) => {
+  const whatIf = { ...replay().whatIf, actualUsd: 0.3, ...savingBetween(lowUsd, highUsd) };
+  expect(whatIfEstimate(whatIf).against).toMatch(words);
+});
 
 test("Fast doubles both sides", () => {
   longThread();

@@ -1,5 +1,11 @@
 import type { Config } from "../../config/schema.ts";
-import { type Catalog, completePair, KNOWN_SLUGS, newestOfFamily } from "../../domain/catalog.ts";
+import {
+  type Catalog,
+  completePair,
+  findModel,
+  KNOWN_SLUGS,
+  newestOfFamily,
+} from "../../domain/catalog.ts";
 import { type Family, familyOf, type ModelChoice, type Pair } from "../../domain/pairs.ts";
 import { plainSlug } from "../../domain/prices.ts";
 import { isRouteModel, resolveModel } from "../../router/choice.ts";
@@ -15,6 +21,11 @@ export function todaysPair(choice: ModelChoice, config: Config, catalog: Catalog
   const model = newestOfFamily(routed, family)?.slug ?? resolveModel(family, config, catalog);
   return { model: model === family ? KNOWN_SLUGS[family] : model, effort };
 }
+
+/** TokenX routes the catalog's models, which replace OpenAI's older ones but not a gateway's. */
+export const isRoutable = (model: string, catalog: Catalog): boolean =>
+  !!findModel(catalog, model)?.listed ||
+  (!!familyLike(model) && model.startsWith(plainSlug(model)));
 
 /** Models from before the families count as the one that took their place. */
 export function familyLike(model: string): Family | undefined {

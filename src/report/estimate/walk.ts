@@ -13,7 +13,7 @@ import type { RecordedRequest } from "../../router/context/replay.ts";
 import { TAKEOVER_REQUESTS } from "../../router/takeover.ts";
 import { hasRelay, type ThreadClient } from "../client.ts";
 import { type CostFactors, costFactors, type PastTurn } from "./levers.ts";
-import { familyLike, todaysPair } from "./today.ts";
+import { isRoutable, todaysPair } from "./today.ts";
 
 export interface PastPrompt {
   text: string;
@@ -124,8 +124,7 @@ export class ThreadWalk {
   }: RecordedTurn): ReplayedTurn["leftOut"] {
     if (wasRunByTokenX || (prompt === undefined && this.last?.leftOut === "routed"))
       return "routed";
-    const isKnown = familyLike(pair.model) ?? findModel(this.options.catalog, pair.model)?.listed;
-    return isKnown ? undefined : "foreign";
+    return isRoutable(pair.model, this.options.catalog) ? undefined : "foreign";
   }
 
   private decide(

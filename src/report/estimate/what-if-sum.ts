@@ -31,6 +31,7 @@ export class WhatIfSum {
     routedPrompts: 0,
   };
   private deepEffortUsd = 0;
+  private isRepriced = false;
 
   constructor(
     private readonly config: Config,
@@ -96,6 +97,7 @@ export class WhatIfSum {
       modelSavingUsdByFamily: Object.fromEntries(
         Array.from(this.modelByFamily, ([family, usd]) => [family, rounded(usd)]),
       ),
+      isRepriced: this.isRepriced,
       deepEffortUsd: rounded(this.deepEffortUsd),
       routes: Object.fromEntries(pairs),
       contextEnabled: this.config.context.enabled,
@@ -118,7 +120,10 @@ export class WhatIfSum {
     const { config, catalog } = this;
     return parts.reduce((sum, { span }) => {
       const { model } = todaysPair(span, config, catalog);
-      return sum + (billFor(model, span, span, config.prices)?.usd ?? 0);
+      const usdOn = (slug: string) => billFor(slug, span, span, config.prices)?.usd;
+      const usd = usdOn(model);
+      this.isRepriced ||= usd !== usdOn(span.model);
+      return sum + (usd ?? 0);
     }, 0);
   }
 }

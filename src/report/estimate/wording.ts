@@ -1,4 +1,4 @@
-import { formatPair } from "../../domain/pairs.ts";
+import { familyOf, formatPair } from "../../domain/pairs.ts";
 import { ROUTES } from "../../domain/routes.ts";
 import { count, dollars, percent } from "../format.ts";
 import type { Baseline, Lever, SavingRange, UsageReport, WhatIf } from "../types.ts";
@@ -36,6 +36,9 @@ const LEVERS: Record<Lever, [label: string, what: string]> = {
   effort: ["Effort", "an effort to suit each prompt"],
 };
 
+const ASTRA_BASELINE =
+  "That includes the lower price of models less capable than Astra, which /model gives you without TokenX. --baseline sol/medium shows the saving against Sol.";
+
 /** Undefined for someone whose turns TokenX did not run. */
 export function savingEstimate({ saving }: UsageReport): Estimate | undefined {
   const { baseline, baselineUsd, estimatedSavingUsd, lowUsd, highUsd, turns, assumption } = saving;
@@ -54,13 +57,18 @@ export function savingEstimate({ saving }: UsageReport): Estimate | undefined {
     };
   }
   const range = { estimatedSavingUsd, lowUsd, highUsd };
-  return { ...inWords(range, baselineUsd ?? 0, " so far", scope), notes: [], assumption };
+  const isAstrasPrice = familyOf(baseline.model) === "astra" && estimatedSavingUsd > 0;
+  const notes = isAstrasPrice ? [ASTRA_BASELINE] : [];
+  return { ...inWords(range, baselineUsd ?? 0, " so far", scope), notes, assumption };
 }
 
 /** Undefined where no turn could be replayed. */
 export function whatIfEstimate(whatIf: WhatIf): Estimate | undefined {
   if (whatIf.actualUsd === 0) return undefined;
-  const scope = `turns that cost ${dollars(whatIf.actualUsd)} as they ran, at the price of today's model of the same family.`;
+  const base = dollars(whatIf.actualUsd);
+  const scope = whatIf.isRepriced
+    ? `turns that would cost ${base} without TokenX on today's model of the same family. Spent is at the prices of the models that ran. All below it is at today's, so a change of price counts as no saving.`
+    : `turns that cost ${base} as they ran, at the price of today's model of the same family.`;
   const routes = ROUTES.map((route) => `${route} ${formatPair(whatIf.routes[route])}`);
   return {
     ...inWords(whatIf, whatIf.actualUsd, " with TokenX", scope),
@@ -87,16 +95,20 @@ export const leverRows = ({ levers, actualUsd, contextEnabled }: WhatIf): LeverR
 
 function inWords(range: SavingRange, base: number, whose: string, scope: string) {
   const { estimatedSavingUsd: usd, lowUsd, highUsd } = range;
-  const sized = (value: number): string =>
-    dollars(Math.abs(value)) + (base > 0 ? ` (${percent(Math.abs(value) / base)})` : "");
-  const [low, high] = [sized(lowUsd), sized(highUsd)];
-  let ends = highUsd < 0 ? `Between ${high} and ${low}` : `Between ${low} and ${high}`;
-  if (lowUsd < 0 && highUsd >= 0) ends = `Between a loss of ${low} and a saving of ${high}`;
+  const money = (value: number): string => dollars(Math.abs(value));
+  const share = (value: number): string => (base > 0 ? percent(Math.abs(value) / base) : "");
+  const sized = (value: number): string => money(value) + (base > 0 ? ` (${share(value)})` : "");
+  // Small sums can round to the same cents, and still differ in their shares.
+  const end = money(lowUsd) === money(highUsd) ? share : sized;
+  const [least, most] = highUsd > 0 ? [end(lowUsd), end(highUsd)] : [end(highUsd), end(lowUsd)];
+  let lead = least === most ? "On" : `Between ${least} and ${most}, on`;
+  if (lowUsd < 0 && highUsd > 0)
+    lead = `Between a loss of ${sized(lowUsd)} and a saving of ${sized(highUsd)}, on`;
   return {
     label: `Estimated ${usd < 0 ? "loss" : "saving"}${whose}`,
     amount: sized(usd),
     sign: signOf(range),
-    against: `${lowUsd === highUsd ? "On" : `${ends}, on`} ${scope}`,
+    against: `${lead} ${scope}`,
   };
 }
 
@@ -122,7 +134,7 @@ function leftOutNotes({ routedPrompts, skippedPrompts, desktopPrompts }: WhatIf)
   return [
     routedPrompts > 0 && `Left out: ${count(routedPrompts, "prompt")} that TokenX already ran.`,
     others > 0 &&
-      `Left alone: ${count(others, "prompt")}, on a model that TokenX does not know or too long to route.`,
+      `Left alone: ${count(others, "prompt")}, on a model outside Codex's catalog or too long to route.`,
     desktopPrompts > 0 &&
       `Only compacted: ${count(desktopPrompts, "prompt")} from the desktop app, which TokenX does not route.`,
   ].filter((note) => note !== false);

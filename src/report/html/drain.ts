@@ -3,7 +3,7 @@ import { count, dollars } from "../format.ts";
 import { minuteOf } from "../period.ts";
 import { outlook } from "../status/view.ts";
 import type { Advice, UsageReport } from "../types.ts";
-import { CAUSES_TITLE, causeRows, meterNote, shareText, turnName } from "../wording.ts";
+import { causeRows, causesTitle, meterNote, shareText, turnName } from "../wording.ts";
 import { card, html, type Markup } from "./markup.ts";
 import { barTable } from "./tables.ts";
 
@@ -17,7 +17,7 @@ export function drainCards(report: UsageReport): Markup {
   }));
   return html`${meterCard(report)}
 <div class="grid halves">
-${card(CAUSES_TITLE, html`<div class="slim">${barTable(["Share", "Cost"], causes, 1)}</div>`)}
+${card(causesTitle(report), html`<div class="slim">${barTable(["Share", "Cost"], causes, 1)}</div>`)}
 ${card("Costliest turns", turnList(report))}
 </div>`;
 }

@@ -2,7 +2,7 @@ import { dollars } from "../format.ts";
 import { minuteOf } from "../period.ts";
 import { windowLines } from "../status/view.ts";
 import type { Advice, UsageReport } from "../types.ts";
-import { CAUSES_TITLE, causeRows, meterNote, shareText, turnName } from "../wording.ts";
+import { causeRows, causesTitle, meterNote, shareText, turnName } from "../wording.ts";
 import { indented, type Screen, table } from "./table.ts";
 import { fit, wrap } from "./text.ts";
 
@@ -16,7 +16,7 @@ export function drainLines(report: UsageReport, screen: Screen): string[] {
   }));
   return [
     ...meterLines(report, screen),
-    ...table(CAUSES_TITLE, ["Share", "Cost"], causes, screen, 1),
+    ...table(causesTitle(report), ["Share", "Cost"], causes, screen, 1),
     ...turnLines(report, screen),
   ];
 }

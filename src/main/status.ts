@@ -3,7 +3,7 @@ import { runStatus, type StatusFlags } from "../report/status/command.ts";
 
 /** Runs in the report's helper threads, which want a small bundle too. */
 export const helpScan = async (): Promise<void> =>
-  (await import("../report/scan-share.ts")).helpScan();
+  (await import("../report/scan-share.ts")).runHelper();
 
 export function printStatus(flags: StatusFlags): void {
   try {

@@ -64,7 +64,7 @@ export function scanInThreads(
 }
 
 /** The whole of a helper thread. */
-export function helpScan(): void {
+export function runHelper(): void {
   const { share, port } = workerData as { share: Share; port: MessagePort };
   const codes: string[] = [];
   for (const [position, entry] of scanShare(share, codes)) {

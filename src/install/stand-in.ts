@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { findCodex } from "../codex/binary.ts";
 import { shippedCodexPatterns } from "../codex/editors.ts";
@@ -8,6 +8,16 @@ import { assignments, isWindows, quoteForSh, scriptVariables } from "./start-scr
 
 /** The `codex` that routes, for an editor's setting or a script's PATH. */
 export const standInPath = (): string => statePath("bin", "codex");
+
+/** A user may name it through a link, and a linked home has two paths. */
+export const isStandIn = (program: string): boolean =>
+  program === standInPath() ||
+  ([program, standInPath()].every(existsSync) &&
+    realpathSync(program) === realpathSync(standInPath()));
+
+/** What a home that has moved leaves behind. It is no choice of the user's. */
+export const isLostStandIn = (program: string): boolean =>
+  program.endsWith("/tokenx/bin/codex") && !existsSync(program);
 
 /** Windows gets none: programs there start `codex` without a shell, which takes an .exe. */
 export function writeStandIn(): void {

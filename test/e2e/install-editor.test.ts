@@ -123,9 +123,11 @@ test("a settings file that cannot be changed stops the install or the uninstall,
 });
 
 test.runIf(process.platform === "linux")(
-  "a moved home's setting is mended, and one that was set by hand goes at uninstall",
+  "a moved home's setting is mended, and one that was set by hand, through any link, goes at uninstall",
   async () => {
-    const world = await createWorld({ user: "gateway" });
+    const world = await createWorld({ user: "gateway", linkedHome: true });
+    const link = join(world.home, "codex");
+    fs.symlinkSync(standInOf(world), link);
     world.env.XDG_CONFIG_HOME = join(world.root, "xdg");
     const write = (name, program) =>
       writeAt(
@@ -135,10 +137,14 @@ test.runIf(process.platform === "linux")(
     const files = [
       write("Code", "/old/.codex/tokenx/bin/codex"),
       write("Cursor", standInOf(world)),
+      write("Kiro", fs.realpathSync(standInOf(world))),
+      write("Trae", link),
     ];
     expect((await editorChecks(world))[1]).toMatch(/^fail Code starts \/old.*gone/);
-    succeeded(await world.tokenx(["install", "--editor"]));
+    const { stdout } = succeeded(await world.tokenx(["install", "--editor"]));
+    expect(stdout).not.toContain("not routed");
     expect(programOf(files[0])).toBe(standInOf(world));
+    files.push(write("Windsurf", "/old/.codex/tokenx/bin/codex"));
     succeeded(await world.tokenx(["uninstall"]));
     for (const path of files) expect(fs.readFileSync(path, "utf8")).toBe('{"a":1}');
   },

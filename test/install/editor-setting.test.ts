@@ -11,6 +11,7 @@ import {
 const PROGRAM = `/home/Zoë "$&" \\/.codex/tokenx/bin/codex`;
 const KEY = "chatgpt.cliExecutable";
 const ENTRY = `"${KEY}": ${JSON.stringify(PROGRAM)}`;
+const isOurs = (program) => program === PROGRAM;
 
 function valuesOf(text) {
   const errors = [];
@@ -68,7 +69,7 @@ test("the setting goes in and comes out again to the byte, however the file is l
       if (syncs) values[unsynced] = [KEY, ...(values[unsynced] ?? [])];
       expect(valuesOf(after)).toEqual(values);
       if (before.includes("\r\n")) expect(after).not.toMatch(/[^\r]\n/);
-      expect(withoutProgram("It", after, PROGRAM, { ...undo, ...undoSync })).toBe(before);
+      expect(withoutProgram("It", after, isOurs, { ...undo, ...undoSync })).toBe(before);
     }),
     { numRuns: 500 },
   );
@@ -84,9 +85,10 @@ test.each([
   [`{\n  "a": 1, // one\n  ${ENTRY}\n}`, '{\n  "a": 1 // one\n}'],
   [`{\n  "a": 1,\n  ${ENTRY}, // mine\n  "b": 2,\n}`, '{\n  "a": 1,\n   // mine\n  "b": 2,\n}'],
   [`{\n  ${ENTRY},\n  "a": 1,\n  ${ENTRY},\n}`, '{\n  "a": 1,\n}'],
+  [`{"chatgpt": {"cliExecutable": ${JSON.stringify(PROGRAM)}, "a": 1}}`, '{"chatgpt": { "a": 1}}'],
   [`{"${KEY}": "/mine"}`, `{"${KEY}": "/mine"}`],
 ])("wherever the user has moved the setting, only it is removed: %j", (text, rest) => {
-  expect(withoutProgram("It", text, PROGRAM, {})).toBe(rest);
+  expect(withoutProgram("It", text, isOurs, {})).toBe(rest);
 });
 
 test("a value is the one that the editor would use, and a broken file names its line", () => {

@@ -8,8 +8,8 @@ import {
   type SettingsFile,
   settingsFiles,
 } from "../editors/files.ts";
-import { EDITOR_KEY, isLostStandIn, programIn } from "../editors/setting.ts";
-import { standInPath } from "../stand-in.ts";
+import { EDITOR_KEY, programIn } from "../editors/setting.ts";
+import { isLostStandIn, isStandIn, standInPath } from "../stand-in.ts";
 import { isWindows } from "../start-script.ts";
 import { type Check, fail, ok, warn } from "./check.ts";
 
@@ -46,9 +46,9 @@ function settingCheck({ name, path, editor }: SettingsFile): Check[] {
   if (!usesCodex && !namesStandIn(path)) return [];
   try {
     const program = programIn(path, readSettings(path));
-    if (program === standInPath()) return [ok("editor", `${name} starts Codex through TokenX`)];
     if (!program)
       return [warn("editor", `${name} is not routed: TokenX can only advise there.`, SET)];
+    if (isStandIn(program)) return [ok("editor", `${name} starts Codex through TokenX`)];
     if (isLostStandIn(program))
       return [fail("editor", `${name} starts ${program}, which is gone.`, SET)];
     const fix = `To route it, remove ${EDITOR_KEY} from ${path}. ${SET}`;

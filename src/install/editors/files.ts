@@ -6,11 +6,10 @@ import { TokenXError } from "../../domain/errors.ts";
 import { linkTarget, readVerbatim, removeIfEmpty, replaceFile } from "../../system/files.ts";
 import { statePath } from "../../system/paths.ts";
 import { withRollback } from "../rollback.ts";
-import { standInPath } from "../stand-in.ts";
+import { isLostStandIn, isStandIn, standInPath } from "../stand-in.ts";
 import { isWindows } from "../start-script.ts";
 import {
   EDITOR_KEY,
-  isLostStandIn,
   programIn,
   type Undo,
   withoutProgram,
@@ -100,7 +99,7 @@ const receiptPath = (): string => statePath("editors.json");
 function setEditor({ name, path, editor }: SettingsFile): string {
   const before = readSettings(path);
   const found = programIn(path, before);
-  const isSet = found === standInPath();
+  const isSet = !!found && isStandIn(found);
   if (found && !isSet && !isLostStandIn(found)) {
     return `${name} is not routed: your own ${EDITOR_KEY}, ${found}, stays in ${path}. Remove it there, then run this again.`;
   }
@@ -120,7 +119,8 @@ function setEditor({ name, path, editor }: SettingsFile): string {
 function unsetEditor(path: string, { made, ...undo }: Receipt[string]): void {
   if (!namesStandIn(path) && !undo.unsynced) return;
   const before = readSettings(path);
-  const after = withoutProgram(path, before, standInPath(), undo);
+  const isOurs = (program: string): boolean => isStandIn(program) || isLostStandIn(program);
+  const after = withoutProgram(path, before, isOurs, undo);
   if (made && after === "") {
     rmSync(linkTarget(path));
     if (made === "folder") removeIfEmpty(dirname(path));
@@ -130,7 +130,8 @@ function unsetEditor(path: string, { made, ...undo }: Receipt[string]): void {
 /** A file that has nothing to do with TokenX is not judged, and so cannot stop an uninstall. */
 export function namesStandIn(path: string): boolean {
   try {
-    return /tokenx\\?\/bin\\?\/codex/.test(readVerbatim(path));
+    const text = readVerbatim(path);
+    return /tokenx\\?\/bin\\?\/codex/.test(text) || isStandIn(programIn(path, text) ?? "");
   } catch {
     return false;
   }

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import type { Node } from "jsonc-parser";
 import {
   parseSettings,
@@ -25,15 +24,9 @@ export interface Undo {
 
 /** The program that the settings name. One that is not text is given as it is written. */
 export function programIn(what: string, text: string): string | undefined {
-  const tree = parseSettings(what, text);
-  const nested = settingIn(settingIn(tree, "chatgpt"), "cliExecutable");
-  const node = [settingIn(tree, EDITOR_KEY), nested].find((node) => node && !isEmpty(node));
+  const node = programNodes(parseSettings(what, text)).find((node) => !isEmpty(node));
   return node && (node.type === "string" ? node.value : textOf(text, node));
 }
-
-/** What a home that has moved leaves behind. It is no choice of the user's. */
-export const isLostStandIn = (program: string): boolean =>
-  program.endsWith("/tokenx/bin/codex") && !existsSync(program);
 
 export function withProgram(what: string, text: string, program: string): [string, Undo] {
   const tree = parseSettings(what, text);
@@ -65,12 +58,17 @@ export function withoutSync(what: string, text: string): [string, Undo] {
 }
 
 /** Whatever the user has changed since then stays. */
-export function withoutProgram(what: string, text: string, program: string, undo: Undo): string {
+export function withoutProgram(
+  what: string,
+  text: string,
+  isOurs: (program: string) => boolean,
+  undo: Undo,
+): string {
   const tree = parseSettings(what, text);
-  const node = settingIn(tree, EDITOR_KEY);
-  if (node?.value === program) {
+  const node = programNodes(tree).find(({ type, value }) => type === "string" && isOurs(value));
+  if (node) {
     const rest = undo.value ? withValueText(text, node, undo.value) : withoutEntry(text, node);
-    return withoutProgram(what, rest, program, undo);
+    return withoutProgram(what, rest, isOurs, undo);
   }
   const list = undo.unsynced && settingIn(tree, UNSYNCED_KEY);
   const item = list?.children?.find(({ value }) => value === EDITOR_KEY);
@@ -80,5 +78,11 @@ export function withoutProgram(what: string, text: string, program: string, undo
 }
 
 const UNSYNCED_KEY = "settingsSync.ignoredSettings";
+
+/** The editor reads the key in either spelling. */
+const programNodes = (tree: Node | undefined): Node[] =>
+  [settingIn(tree, EDITOR_KEY), settingIn(settingIn(tree, "chatgpt"), "cliExecutable")].flatMap(
+    (node) => node ?? [],
+  );
 
 const isEmpty = ({ value }: Node): boolean => value === null || value === "";

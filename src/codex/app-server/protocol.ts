@@ -14,7 +14,7 @@ export interface ClientRequests {
   "thread/inject_items": ThreadParams & { items: unknown[] };
   "thread/backgroundTerminals/clean": ThreadParams;
   "thread/fork": OpenParams & ThreadParams;
-  "thread/settings/update": ThreadParams & Settings;
+  "thread/settings/update": ThreadParams & Settings & Permissions;
   "thread/goal/set": GoalParams;
   "thread/unsubscribe": ThreadParams;
   "thread/archive": ThreadParams;
@@ -43,7 +43,13 @@ export interface ServerNotifications {
   "thread/closed": ThreadParams;
   "thread/goal/cleared": ThreadParams;
   "thread/goal/updated": { goal: { status: string } };
-  "thread/settings/updated": { threadSettings: Settings & { cwd: string; modelProvider: string } };
+  "thread/settings/updated": {
+    threadSettings: Settings &
+      PermissionsInForce & { sandboxPolicy: SandboxPolicy } & {
+        cwd: string;
+        modelProvider: string;
+      };
+  };
   "thread/status/changed": { status: { type: string; activeFlags?: string[] } };
   "thread/tokenUsage/updated": {
     tokenUsage: {
@@ -99,7 +105,25 @@ export interface OpenParams {
   config?: Record<string, unknown> | null;
 }
 
-export interface OpenResult {
+/** The sandbox is set by the name of a permission profile, or else by a policy. */
+export interface Permissions extends Approvals {
+  permissions?: string | null;
+  sandboxPolicy?: SandboxPolicy | null;
+}
+
+export interface PermissionsInForce extends Approvals {
+  activePermissionProfile?: { id: string } | null;
+}
+
+// These are only ever handed back to Codex.
+export type SandboxPolicy = { type: string };
+interface Approvals {
+  approvalPolicy?: unknown;
+  approvalsReviewer?: unknown;
+}
+
+export interface OpenResult extends PermissionsInForce {
+  sandbox?: SandboxPolicy;
   thread: WireThread;
   model: string;
   modelProvider: string;

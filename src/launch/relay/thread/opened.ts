@@ -1,4 +1,5 @@
 import type { OpenResult } from "../../../codex/app-server/protocol.ts";
+import { permissionsToKeep } from "./picks.ts";
 import { newTurn } from "./running.ts";
 import type { ThreadState } from "./state.ts";
 
@@ -27,6 +28,7 @@ export function newThreadState(
     pair,
     asked: pair,
     tier: result.serviceTier ?? undefined,
+    permissions: permissionsToKeep(result, result.sandbox),
     planning: false,
     pursuesGoal: false,
     children: {},

@@ -1,7 +1,10 @@
 import {
   type Message,
+  type Permissions,
+  type PermissionsInForce,
   pairAfter,
   RESERVE_MODEL,
+  type SandboxPolicy,
   type Settings,
   type TurnParams,
 } from "../../../codex/app-server/protocol.ts";
@@ -73,9 +76,19 @@ export function applySettings(thread: ThreadState, settings: Settings): void {
   if (settings.collaborationMode) thread.planning = settings.collaborationMode.mode === "plan";
 }
 
+/** A profile goes by its name, since the nearest policy lacks its rules. */
+export function permissionsToKeep(
+  { activePermissionProfile: profile, approvalPolicy, approvalsReviewer }: PermissionsInForce,
+  policy: SandboxPolicy | undefined,
+): Permissions {
+  const sandbox = profile ? { permissions: profile.id } : { sandboxPolicy: policy ?? null };
+  return { ...sandbox, approvalPolicy, approvalsReviewer };
+}
+
 export const SETTINGS_NOTIFICATIONS: NotificationHandlers<unknown> = {
   "thread/settings/updated"({ thread }, { threadSettings }) {
     applySettings(thread, threadSettings);
+    thread.permissions = permissionsToKeep(threadSettings, threadSettings.sandboxPolicy);
     thread.run = { ...thread.run, cwd: threadSettings.cwd, provider: threadSettings.modelProvider };
   },
   // A resume repeats an old count.

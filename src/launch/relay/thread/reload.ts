@@ -61,6 +61,9 @@ export function onReloadReply(
     );
   } else if (request.method === "thread/resume") {
     thread.unlimited = undefined;
+    // A resumed thread takes the config's permissions, which may be wider than those that it had.
+    ask(step, ended, ownRequest(step, "thread/settings/update", thread.permissions));
+  } else if (request.method === "thread/settings/update") {
     const change = { pair: ended.pair, reason: "limit_lifted", notice: LIMIT_LIFTED } as const;
     restartTurn({ ...step, turn: ended }, change);
   }

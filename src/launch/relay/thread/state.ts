@@ -3,6 +3,7 @@ import type {
   ClientRequests,
   Message,
   OpenParams,
+  Permissions,
   QueuedPrompt,
   ServerNotifications,
   TurnFailure,
@@ -68,6 +69,8 @@ export interface ThreadState {
   heldPlaceholder?: { requestId: Message["id"]; id: string } | undefined;
   /** Present while the thread has the backstop: how to open it again without. */
   unlimited?: OpenParams | undefined;
+  /** Codex does not bring these back when it loads the thread again. */
+  permissions: Permissions;
   /** Slow commands are waited for, here and in the thread's children. */
   waitsFree?: boolean;
   /** Set once Codex has refused to change a running turn's effort, and once the user was told. */

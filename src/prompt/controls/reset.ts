@@ -6,20 +6,15 @@ import { readClauses } from "./clauses.ts";
  * where there are none, since the control alone goes on with the open task.
  */
 export function readResetControl(words: string[]): { afterReset?: boolean; rest: string[] } {
-  const cue = words.findLastIndex((word) => CUE.test(word));
-  if (cue < 0) return { rest: words };
-  const last = Math.min(words.length, cue + MOST_WORDS);
-  for (let start = Math.max(0, cue - MOST_WORDS); start <= cue; start++) {
-    if (!opensClause(words, start)) continue;
-    for (let end = last; end > cue; end--) {
-      if (!isMark(words[end] ?? ".") || words[end] === ":") continue;
-      const afterReset = wishIn(words.slice(start, end));
-      if (afterReset === undefined || !isCommand(words, start)) continue;
-      const rest = words.toSpliced(start, end - start);
-      return { afterReset, rest: afterReset && rest.every(isMark) ? ["continue"] : rest };
-    }
-  }
-  return { rest: words };
+  const cues = words.flatMap((word, index) => (CUE.test(word) ? index : []));
+  // A control is near an end of a long text.
+  const outer = cues.filter((_, index) => index < MOST_CUES || index >= cues.length - MOST_CUES);
+  const controls = outer.flatMap((cue) => controlAt(words, cue) ?? []);
+  const last = controls.at(-1);
+  if (!last) return { rest: words };
+  const { afterReset } = last;
+  const rest = words.filter((_, at) => !controls.some(({ start, end }) => at >= start && at < end));
+  return { afterReset, rest: afterReset && rest.every(isMark) ? ["continue"] : rest };
 }
 
 /** A quick look at a whole prompt, which spares most from being read for this control. */
@@ -29,6 +24,28 @@ export const mayNameReset = (prompt: string): boolean =>
   );
 
 const MOST_WORDS = 24;
+const MOST_CUES = 4;
+
+interface Control {
+  start: number;
+  end: number;
+  afterReset: boolean;
+}
+
+function controlAt(words: string[], cue: number): Control | undefined {
+  const last = Math.min(words.length, cue + MOST_WORDS);
+  for (let start = Math.max(0, cue - MOST_WORDS); start <= cue; start++) {
+    if (!opensClause(words, start)) continue;
+    for (let end = last; end > cue; end--) {
+      if (!closesClause(words, end)) continue;
+      const afterReset = wishIn(words.slice(start, end));
+      if (afterReset === undefined) continue;
+      const control = { start, end, afterReset };
+      if (isCommand(words, control)) return control;
+    }
+  }
+  return undefined;
+}
 
 // The words are folded, so they have no accents, and й is и. CJK is matched without its spaces.
 const any = (...parts: string[]): string => `(?:${parts.join("|")})`;
@@ -39,10 +56,14 @@ const CUE =
 const LINK = any("and|then|but|y|luego|pero|e|depois|mas|et|puis|mais|und|dann|aber|и|потом|но");
 const POLITE = any(
   `${LINK}|please|ok|okay|yes|just|automatically|by yourself|on your own|where you left off|thanks`,
+  "(?:can|could|would|will) you",
   "por favor|automaticamente|s il (?:te|vous) plait|automatiquement|bitte|automatisch",
   "пожалуиста|автоматически",
 );
-const NOT = any("dont|do not|never|no|nao|ne|не|nicht|pas");
+const NOT = any(
+  "(?:i )?(?:dont|do not) want (?:you|it) to|(?:you )?(?:dont|do not) (?:need|have) to|no need to",
+  "dont|do not|never|no|nao|ne|не|nicht|pas",
+);
 const GO = any(
   "(?:auto )?(?:continue|resume|go on|carry on|keep going|pick (?:it |this )?up|try again|retry|finish)",
   "continua|continues|continuar|sigue|sigas|reanuda|retoma|retome|prossiga",
@@ -86,12 +107,18 @@ const UNSPACED = new RegExp(
 const POLITE_WORDS = new RegExp(`(?<= )${POLITE} `, "g");
 const NEGATIONS = new RegExp(`(?<= )${NOT} `, "g");
 const CJK_NEGATION = /不要|别|別|ないで|하지마/;
-const STARTS_WITH_LINK = new RegExp(`^${LINK}$`);
+const IS_NEGATION = new RegExp(`^(?:${NOT}|not)$`);
+const IS_LINK = new RegExp(`^${LINK}$`);
 const NAMES_LIMIT = /limit|quota|cuota|лимит/;
+/** The way that a specification speaks of a program's own reset or limit. */
+const PROGRAMS_WORDS = /retry|try again|rate limit|(?:after|at|on|upon) reset/;
 
 const opensClause = (words: string[], start: number): boolean =>
   !isMark(words[start] ?? "") &&
-  (isMark(words[start - 1] ?? ".") || STARTS_WITH_LINK.test(words[start] ?? ""));
+  (isMark(words[start - 1] ?? ".") || IS_LINK.test(words[start] ?? ""));
+
+const closesClause = (words: string[], end: number): boolean =>
+  words[end] === "and" || (isMark(words[end] ?? ".") && words[end] !== ":");
 
 /** True for the wish, false for its negation. */
 function wishIn(words: string[]): boolean | undefined {
@@ -106,10 +133,18 @@ function wishIn(words: string[]): boolean | undefined {
 }
 
 /** "The job should pause and resume after the reset" describes; "If you hit the limit, …" commands. */
-function isCommand(words: string[], start: number): boolean {
+function isCommand(words: string[], { start, end, afterReset }: Control): boolean {
   const sentence = words.slice(0, start).findLastIndex((word) => word === "." || word === "?") + 1;
-  const lead = words.slice(sentence, start + 2);
-  const { hypothetical, dictated } = readClauses(lead).at(-1) ?? {};
-  const isOwnLimit = lead.includes("you") && NAMES_LIMIT.test(lead.join(" "));
-  return !dictated && (!hypothetical || isOwnLimit);
+  const lead = words.slice(sentence, start);
+  const { hypothetical, dictated } = readClauses(words.slice(sentence, start + 2)).at(-1) ?? {};
+  if (dictated) return false;
+  if (lead.includes("you") && NAMES_LIMIT.test(lead.join(" "))) return true;
+  if (hypothetical) return false;
+  const isAlone = words.every((word, at) => isMark(word) || (at >= start && at < end));
+  if (isAlone || !afterReset) return true;
+  // "Press reset, and continue after the reset" and "Don't wait and continue after the reset".
+  const isOtherReset = mayNameReset(lead.join(""));
+  const ownClause = lead.slice(lead.findLastIndex(isMark) + 1);
+  const mayBeNegated = ownClause.some((word) => IS_NEGATION.test(word));
+  return !isOtherReset && !mayBeNegated && !PROGRAMS_WORDS.test(words.slice(start, end).join(" "));
 }

@@ -34,11 +34,19 @@ export const readingOf = (limits: RateLimits, at: number): MeterReading | undefi
 
 /** Other buckets can follow the plan's own. */
 const MAX_COUNTS = 4;
+/** A later one is in another unit than seconds, as from a gateway that gives milliseconds. */
+const FURTHEST_RESET_MS = 400 * 24 * 3_600_000;
 
 function readingIn(row: Row<GaugeFields>): MeterReading | undefined {
   const gauges = new Gauges();
   gauges.add(row);
   const { at = 0, windows: all = [] } = gauges.quota ?? {};
-  const windows = all.filter((window) => window.windowMinutes > 0 && window.usedPercent >= 0);
+  const windows = all
+    .filter((window) => window.windowMinutes > 0 && window.usedPercent >= 0)
+    .map(({ windowMinutes, usedPercent, resetsAt }) => ({
+      windowMinutes,
+      usedPercent: Math.min(usedPercent, 100),
+      resetsAt: resetsAt !== undefined && resetsAt - at < FURTHEST_RESET_MS ? resetsAt : undefined,
+    }));
   return windows.length > 0 ? { at, windows } : undefined;
 }

@@ -80,6 +80,9 @@ export function planResume(turn: LimitedTurn): ResumePlan {
 
 export const GOING_ON = "TokenX: your usage limit is reset, so this turn goes on.";
 
+export const NO_LONGER_WAITS =
+  "TokenX: another turn has begun, so nothing goes on by itself after the reset.";
+
 const STILL_REFUSED =
   "TokenX: the turn cannot go on yet, so it is tried again at growing intervals.";
 const GAVE_UP = "TokenX: this turn was refused too often, so it no longer goes on by itself.";

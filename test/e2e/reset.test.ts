@@ -125,7 +125,7 @@ describe("in the relay", () => {
   });
 });
 
-test("tokenx exec gives the reset time, and waits for it only if armed, until a signal comes", async () => {
+test("tokenx exec gives the reset time, and waits for it only if armed, until a signal or another prompt comes", async () => {
   const world = await createQuietWorld();
   const wake = sleepingClock(world);
   const resetsAt = inSeconds(7200);
@@ -149,6 +149,12 @@ test("tokenx exec gives the reset time, and waits for it only if armed, until a 
   expect([cancelled.signal, answered]).toEqual(["SIGINT", []]);
   expect(cancelled.stdout).toContain('"turn.failed"');
 
+  const overtaken = await world.tokenx(
+    ["exec", RACE],
+    whenWaiting(() => world.codex(["exec", "resume", turnsOf(world).at(-1).threadId, TYPO])),
+  );
+  expect([overtaken.code, overtaken.stderr]).toEqual([1, expect.stringMatching(/nothing goes on/)]);
+
   const resumed = await world.tokenx(
     ["exec", "--json", RACE],
     whenWaiting(() => {
@@ -165,7 +171,7 @@ test("tokenx exec gives the reset time, and waits for it only if armed, until a 
     ["thread.started", "turn.started", "turn.completed"],
   ]);
   expect(answered.map(({ text }) => text.split(RACE).length - 1)).toEqual([1]);
-  expect(world.read("ran")).toBe("once\n".repeat(3));
+  expect(world.read("ran")).toBe("once\n".repeat(4));
 });
 
 test("hooks alone say that they cannot wait for the reset", async () => {

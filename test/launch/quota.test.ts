@@ -54,6 +54,7 @@ describe("at a spending limit", () => {
     t.turn("one", "interrupted");
     // The goal's next turn, and a spawn, had crossed the stop.
     t.turn("two", "inProgress");
+    begin(t, "reasoning");
     child(t, undefined);
     child(t, "k2");
     t.turn("two", "interrupted");
@@ -143,12 +144,35 @@ describe("at a spending limit", () => {
   test("Esc and typed text pass, and add no budget; a client that has left changes nothing", () => {
     const t = running();
     t.ask("steer", "turn/steer", { input, expectedTurnId: "one" });
+    item(t, "userMessage");
     t.on({ type: "closing" });
     stand(t, "reached");
     esc(t, "one");
     t.turn("one", "interrupted");
     expect(t.sent().slice(1)).toEqual(["turn/steer", "turn/interrupt", "turn/interrupt", CLEAN]);
     expect(t.of("openBudget")).toHaveLength(1);
+  });
+
+  test("typed text holds the stop until it is in the history, or for two requests if it never is", () => {
+    for (const steps of [[(t) => item(t, "userMessage")], [count, count]]) {
+      const t = running();
+      t.ask("steer", "turn/steer", { input, expectedTurnId: "one" });
+      stand(t, "reached");
+      for (const happen of steps) {
+        expect(interrupts(t)).toEqual([]);
+        happen(t);
+      }
+      expect(interrupts(t)).toEqual(["one"]);
+    }
+  });
+
+  test("a prompt that crosses the stop becomes the next turn, with a count of its own", () => {
+    const t = running();
+    stand(t, "reached");
+    t.prompt();
+    expect(t.sent()).toEqual(["turn/start", "turn/interrupt"]);
+    t.turn("one", "interrupted");
+    expect([t.state.phase.name, t.of("openBudget").length]).toEqual(["deciding", 2]);
   });
 
   test("a late count does not stop the next prompt", () => {
@@ -403,5 +427,16 @@ describe("a goal", () => {
       t.turn(`${index}`, "completed");
     }
     expect([goalSets(t), lines(t).length]).toEqual([Array(times).fill("paused"), times]);
+  });
+
+  test("is not paused where the provider counts no requests, which hides some tools", () => {
+    const t = openThread();
+    goal(t, "active");
+    for (const id of "1234") {
+      t.turn(id, "inProgress");
+      item(t, "agentMessage", { phase: "final_answer" });
+      t.turn(id, "completed");
+    }
+    expect(goalSets(t)).toEqual([]);
   });
 });

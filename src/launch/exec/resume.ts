@@ -1,10 +1,17 @@
+import { lastRow } from "../../codex/transcript/backward.ts";
 import { waitUntil } from "../../system/wall-clock.ts";
 import { coldNotice } from "../../turn/cold.ts";
 import type { Context } from "../../turn/context.ts";
 import { latestWindows } from "../../turn/meter.ts";
 import { readGauges } from "../../usage/read-gauges.ts";
 import { onEndingSignal, tell } from "../foreground.ts";
-import { isUsageLimit, isWorthRetrying, planResume, type Retries } from "../usage-limit.ts";
+import {
+  isUsageLimit,
+  isWorthRetrying,
+  NO_LONGER_WAITS,
+  planResume,
+  type Retries,
+} from "../usage-limit.ts";
 import { type Seen, transcriptOf } from "./output.ts";
 
 export interface FailedRun {
@@ -36,19 +43,27 @@ export async function awaitReset(
     windows: latestWindows({ ...context, run, now }),
     advice: { toArm: canGoOn ? TO_ARM : CANNOT_GO_ON, toCancel: "Ctrl-C cancels that." },
   });
+  const failedTurn = lastTurnIn(run.transcript);
   if (notice) tell(notice);
   if (!next) return undefined;
   let signal: NodeJS.Signals | undefined;
   const release = onEndingSignal((received) => {
     signal = received;
   });
-  await waitUntil(next.at, () => !signal).finally(release);
-  if (signal) return signal;
+  // No Codex holds the thread meanwhile, so the user can go on with it elsewhere.
+  const isWanted = (): boolean => !signal && lastTurnIn(run.transcript) === failedTurn;
+  if (!(await waitUntil(next.at, isWanted).finally(release))) {
+    if (!signal) tell(NO_LONGER_WAITS);
+    return signal;
+  }
   const cold =
     !retries && coldNotice({ ...context, now: Date.now() }, readGauges(run.transcript).history);
   if (cold) tell(cold);
   return next.retries;
 }
+
+const lastTurnIn = (transcript: string | undefined): string | undefined =>
+  lastRow<{ turn_id: string }>(transcript, ["task_started"])?.turn_id;
 
 const TO_ARM =
   "To have a run wait for that and go on by itself, run `tokenx config set quota.autoResume true`.";

@@ -56,7 +56,8 @@ export const watchIdleGoal: TurnWatcher = {
 /** The count if the turn ended now. `ownRequests` is 1 once its last request has been counted. */
 function idleTurnsAfter({ thread, turn }: TurnStep, ownRequests = 0): number {
   const isGoals = thread.pursuesGoal && turn.start?.request.method !== "turn/start";
-  return isGoals && !turn.calledTool && turn.requests <= ownRequests ? thread.idleTurns + 1 : 0;
+  // With a provider that counts no requests, tools that show as no item would be missed.
+  return isGoals && !turn.calledTool && turn.requests === ownRequests ? thread.idleTurns + 1 : 0;
 }
 
 function pauseIdle(step: TurnStep): void {

@@ -5,7 +5,7 @@ import { warmTokens } from "../../../router/context/cache.ts";
 import { reachedNotice } from "../../../turn/budget.ts";
 import { pauseGoal } from "./goal.ts";
 import { ownRequest, tellUser, toServer } from "./send.ts";
-import type { SpentRequest, Step, ThreadState, TurnStep, TurnWatcher } from "./state.ts";
+import type { Request, SpentRequest, Step, ThreadState, TurnStep, TurnWatcher } from "./state.ts";
 import { isToolCall } from "./work.ts";
 
 // From the user's prompt to the stop at `limits.turnUsd` or `limits.threadUsd`.
@@ -95,6 +95,10 @@ export function enforceLimit(step: Step, before: ThreadState): void {
   }
 }
 
+/** A prompt that crosses the stop would be lost with the turn, so it follows that turn's end. */
+export const waitsForStop = ({ spending, turn }: ThreadState, { method }: Request): boolean =>
+  !!turn && !!spending?.stopped.includes(turn.id) && /^turn\/(start|steer)$/.test(method);
+
 /** The user's own `/compact` or `!` command is no part of the work that was counted. */
 export function endCounting({ thread }: Step): undefined {
   if (!thread.turn && runningChildren(thread).length === 0) thread.spending = undefined;
@@ -113,8 +117,11 @@ function wrapUp({ thread, actions }: TurnStep): void {
 
 /** An interrupt would lose an answer, a summary or a prompt that is nearly in the history. */
 function mayStop({ phase, compaction }: ThreadState, turn: TurnStep["turn"]): boolean {
-  const isUnrecorded =
-    turn.start?.request.method === "turn/start" && !turn.recorded && !turn.answered;
+  // A turn that Codex has begun by itself may be for a prompt from its own queue.
+  const mayHavePrompt = !turn.start || turn.start.request.method === "turn/start";
+  const isSteered =
+    turn.unrecordedSteers > 0 && turn.steeredFor > 0 && turn.start?.kind !== "review";
+  const isUnrecorded = isSteered || (mayHavePrompt && !turn.recorded && !turn.answered);
   const isEnding = !!turn.lastMessage || turn.compacting || !!compaction?.requestId;
   return phase.name === "passing" && !isUnrecorded && !isEnding;
 }

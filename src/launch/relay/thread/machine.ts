@@ -1,4 +1,5 @@
 import type { Message, ServerNotifications } from "../../../codex/app-server/protocol.ts";
+import { NO_LONGER_WAITS } from "../../usage-limit.ts";
 import {
   answerHeldPrompt,
   onCompactReply,
@@ -15,6 +16,7 @@ import {
   isOverLimit,
   noteRequest,
   onStanding,
+  waitsForStop,
   watchSpending,
 } from "./limit.ts";
 import { onPickReply, PICK_REQUESTS, SETTINGS_NOTIFICATIONS } from "./picks.ts";
@@ -64,9 +66,6 @@ const TURN_WATCHERS: TurnWatcher[] = [
   watchForStep,
   watchTurnEnd,
 ];
-
-const NO_LONGER_WAITS =
-  "TokenX: another turn has begun, so nothing goes on by itself after the reset.";
 
 const THREAD_NOTIFICATIONS: NotificationHandlers<unknown> = {
   ...SETTINGS_NOTIFICATIONS,
@@ -232,4 +231,5 @@ const isBusy = ({ phase, unanswered }: ThreadState): boolean =>
   phase.name !== "passing" || unanswered.some(({ method }) => method === "thread/settings/update");
 
 const mustWait = (thread: ThreadState, request: Request): boolean =>
-  isBusy(thread) || waitsForCompaction(thread, request) || mustWaitForTurn(thread, request);
+  isBusy(thread) ||
+  [waitsForCompaction, waitsForStop, mustWaitForTurn].some((waits) => waits(thread, request));

@@ -28,6 +28,7 @@ export const newTurn = (id: string, { pair }: Pick<ThreadState, "pair">): Runnin
   work: NO_WORK,
   openCalls: [],
   steeredFor: 0,
+  unrecordedSteers: 0,
   requests: 0,
   calledTool: false,
 });
@@ -87,6 +88,7 @@ export function noteSteering(
   // The user has taken over from a try after the reset, so its failure is theirs to see.
   const before = thread.turn.retries ? [] : thread.said;
   Object.assign(thread.turn, { steeredFor: 2, retries: undefined });
+  thread.turn.unrecordedSteers++;
   thread.said = [...before, promptOf({ threadId: thread.id, input: params.input ?? [] }) ?? ""];
 }
 
@@ -111,7 +113,9 @@ export const watchProgress: TurnWatcher = {
     if (!NOT_FROM_MODEL.test(item.type) && !step.turn.failed) onAnswer(step);
   },
   "item/completed"({ turn }, { item }) {
-    if (item.type === "userMessage") turn.recorded = true;
+    if (item.type !== "userMessage") return;
+    if ((turn.recorded || turn.answered) && turn.unrecordedSteers > 0) turn.unrecordedSteers--;
+    turn.recorded = true;
   },
   "thread/tokenUsage/updated"(step, { tokenUsage: { last } }, { at }) {
     // A compaction gives a count for which no request was made.

@@ -175,6 +175,8 @@ export interface RunningTurn extends Attempt {
   awaitsUser?: boolean;
   /** How many more requests may end before text that the user typed is surely in the history. */
   steeredFor: number;
+  /** How many of those texts Codex has yet to show in the history. It may have refused some. */
+  unrecordedSteers: number;
   /** The model's last act is a message, which is most likely its answer; "counted" once its request is. */
   lastMessage?: "sent" | "counted" | undefined;
   requests: number;

@@ -18,7 +18,7 @@ import {
   unpricedNotice,
   WRAP_UP,
 } from "../turn/budget.ts";
-import type { Context } from "../turn/context.ts";
+import { type Context, withoutBrokenProject } from "../turn/context.ts";
 
 // Under a launcher the hooks only tell agents to wrap up, and keep them still until it stops them.
 
@@ -67,9 +67,23 @@ export async function limitTool(context: Context, event: HookEvent): Promise<Hoo
   return { context: isFirst ? WRAP_UP : undefined, notice: notices.filter(Boolean).join(" ") };
 }
 
+/** Applies the user's own limits after a hook has failed, if a project's file was the cause. */
+export async function limitDespite<Result>(
+  error: unknown,
+  event: HookEvent,
+  limit: (context: Context, event: HookEvent) => Promise<Result>,
+): Promise<Result | undefined> {
+  try {
+    return await limit(withoutBrokenProject({ cwd: event.cwd }, error), event);
+  } catch {
+    return undefined;
+  }
+}
+
 const unlimitedTurns = new RecentMap<string>();
 
-const STOPS_WORK = /^(close_agent|interrupt_agent|get_goal|update_goal)$/;
+/** Codex puts a tool's namespace before its name. */
+const STOPS_WORK = /^(?!mcp__).*(close_agent|interrupt_agent|get_goal|update_goal)$/;
 /** Far more than a launcher needs, and well within the hook's timeout. */
 const LAUNCHER_MS = 5_000;
 /** Codex starts a goal's next turn within milliseconds, and no person is that quick. */

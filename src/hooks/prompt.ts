@@ -25,7 +25,7 @@ import { workersNote } from "../workers/note.ts";
 import { hasUseForRoute, pairAdvice, pinAdvice } from "./advice.ts";
 import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
-import { limitPrompt } from "./limits.ts";
+import { limitDespite, limitPrompt } from "./limits.ts";
 import { quotaRemarks } from "./quota-remarks.ts";
 import { onChildPrompt } from "./subagent.ts";
 
@@ -42,7 +42,8 @@ export async function onPrompt(event: HookEvent, signal?: AbortSignal): Promise<
   try {
     return await answerPrompt(event, signal);
   } catch (error) {
-    return { notice: `${UNROUTED}. ${await reportFailure(event, error)}` };
+    const failure = `${UNROUTED}. ${await reportFailure(event, error)}`;
+    return { notice: joined([failure, await limitDespite(error, event, limitPrompt)], " ") };
   }
 }
 

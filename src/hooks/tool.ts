@@ -25,7 +25,7 @@ import { readGauges } from "../usage/read-gauges.ts";
 import { findTarget, presenceOf, residentSince } from "./children.ts";
 import { openHookContext } from "./context.ts";
 import { reportFailure } from "./failure.ts";
-import { isUnlimitedTurn, limitTool } from "./limits.ts";
+import { isUnlimitedTurn, limitDespite, limitTool } from "./limits.ts";
 
 const LONG_WAIT_MS = 5 * 60_000;
 
@@ -46,10 +46,12 @@ export async function onTool(event: HookEvent): Promise<HookResult> {
     return { ...limited, ...own, context: notes.join("\n") };
   } catch (error) {
     const notice = `TokenX could not check a tool call. ${await reportFailure(event, error)}`;
+    const limited = (await limitDespite(error, event, limitTool)) ?? {};
     // The prompt hook has named a broken config or store already.
-    if (!agentId) return isOrdinary ? {} : { notice };
+    if (limited.block || isOrdinary) return limited;
+    if (!agentId) return { ...limited, notice };
     const { block } = checkChild(event, await unboundRights(event, agentId), []);
-    return { notice, block: block && UNREADABLE };
+    return { ...limited, notice, block: block && UNREADABLE };
   }
 }
 

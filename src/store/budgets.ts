@@ -18,9 +18,13 @@ export function saveBudget(store: Store, sessionId: string, budget: Budget): voi
   );
 }
 
-/** Leaves the thread to the hooks, should another Codex open it while this launcher lives. */
+/** Leaves the thread to the hooks, unless another launcher has taken it from this process. */
 export function releaseBudget(store: Store, sessionId: string): void {
-  store.run("UPDATE budgets SET launcher = 0 WHERE session = ?", store.key(sessionId));
+  store.run(
+    "UPDATE budgets SET launcher = 0 WHERE session = ? AND launcher = ?",
+    store.key(sessionId),
+    process.pid,
+  );
 }
 
 /** For an ephemeral thread, whose requests are in no transcript. */

@@ -1,6 +1,7 @@
 import { type Budget, type Standing, standingOf, threadBaseAfter } from "../domain/budget.ts";
 import { dollars } from "../report/format.ts";
-import { readBudget, saveBudget } from "../store/budgets.ts";
+import { readBudget, releaseBudget, saveBudget } from "../store/budgets.ts";
+import type { Store } from "../store/store.ts";
 import { tellOnce } from "../store/told.ts";
 import type { Context } from "./context.ts";
 import { PRICED_LIKE, readThreadSpend } from "./spend.ts";
@@ -19,9 +20,26 @@ export async function openBudget(
   const before = readBudget(store, sessionId)?.threadBase ?? 0;
   const threadBase = mayRenew ? threadBaseAfter(config.limits, before, turnBase) : before;
   saveBudget(store, sessionId, { ...work, turnBase, threadBase });
+  if (work.launcher) releaseAtExit(store, sessionId);
   if (threadBase <= before) return undefined;
   const stop = dollars(threadBase + (config.limits.threadUsd ?? 0));
   return `TokenX: this thread has cost ${dollars(turnBase)}, which used up limits.threadUsd. Your prompt lets it go on to ${stop}.`;
+}
+
+const launched = new Set<string>();
+
+/** Another process may get this one's id, and the hooks would then never renew the count. */
+function releaseAtExit(store: Store, sessionId: string): void {
+  if (launched.size === 0) {
+    process.once("exit", () => {
+      try {
+        for (const id of launched) releaseBudget(store, id);
+      } catch {
+        // A launcher that has gone holds no budget, unless its id is used again.
+      }
+    });
+  }
+  launched.add(sessionId);
 }
 
 export interface BudgetCheck {

@@ -3,6 +3,7 @@ import { configForRun } from "../codex/off-switch.ts";
 import type { CodexRun } from "../codex/run.ts";
 import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
+import { errorCode } from "../domain/errors.ts";
 import type { Pair } from "../domain/pairs.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { applyProject } from "./project.ts";
@@ -26,6 +27,12 @@ export async function openContext(run: CodexRun, caches = true): Promise<Context
   const store = openStore();
   const project = await applyProject(configForRun(), run, caches ? store : undefined);
   return { ...project, store, run, now: Date.now() };
+}
+
+/** For a failure to open a context. A broken project file must not lift the user's own limits. */
+export function withoutBrokenProject(run: CodexRun, error: unknown): Context {
+  if (errorCode(error) !== "project_config_invalid") throw error;
+  return { config: configForRun(), store: openStore(), run, now: Date.now() };
 }
 
 /** Undefined when TokenX is off, or leaves a thread on this model alone. */

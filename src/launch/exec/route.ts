@@ -3,10 +3,16 @@ import { findThread } from "../../codex/app-server/find-thread.ts";
 import { type CommandLine, findFlag } from "../../codex/command-line.ts";
 import { codexSettings } from "../../codex/config.ts";
 import { configuredPair, setForKind } from "../../codex/configured.ts";
-import { settingFlags } from "../../codex/run.ts";
+import { type CodexRun, settingFlags } from "../../codex/run.ts";
 import { requirePair } from "../../domain/catalog.ts";
 import { inheritPin, readChoices } from "../../store/choices.ts";
-import { type Context, forModel, openContext, type RoutingContext } from "../../turn/context.ts";
+import {
+  type Context,
+  forModel,
+  openContext,
+  type RoutingContext,
+  withoutBrokenProject,
+} from "../../turn/context.ts";
 import { readGauges } from "../../usage/read-gauges.ts";
 import { backstopOf } from "../backstop.ts";
 import { type RoutedTurn, routeTurn } from "../route-turn.ts";
@@ -20,8 +26,14 @@ export interface RoutedRun extends RoutedTurn {
   limitTokens: number | undefined;
 }
 
-export const contextOfRun = (line: CommandLine): Promise<Context> =>
-  openContext({ cwd: resolve(findFlag(line, "cd")?.value ?? "."), flags: settingFlags(line) });
+/** A run that is not routed still has its limits. */
+export const contextOfUnrouted = (line: CommandLine): Promise<Context> =>
+  openContext(runOf(line)).catch((error) => withoutBrokenProject(runOf(line), error));
+
+const runOf = (line: CommandLine): CodexRun => ({
+  cwd: resolve(findFlag(line, "cd")?.value ?? "."),
+  flags: settingFlags(line),
+});
 
 /** Decides a run. Undefined when it is left alone. */
 export async function routeRun(
@@ -33,7 +45,7 @@ export async function routeRun(
   const prompt = promptToDecide(input);
   if (!prompt.trim()) return undefined;
   const { kind, threadName } = input;
-  const opened = await contextOfRun(line);
+  const opened = await openContext(runOf(line));
   const query = { name: threadName, folder: findFlag(line, "all") ? undefined : opened.run.cwd };
   const [earlier, settings, byProfile] = await Promise.all([
     kind === "resume" || kind === "fork" ? findThread(line, query) : undefined,

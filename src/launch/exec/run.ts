@@ -12,7 +12,7 @@ import { unroutedNotice } from "../route-turn.ts";
 import { quietly, runAttempts, startCodex } from "./attempts.ts";
 import { withPlan } from "./command.ts";
 import { type ExecInput, promptToDecide, readExecInput } from "./input.ts";
-import { contextOfRun, type RoutedRun, routeRun } from "./route.ts";
+import { contextOfUnrouted, type RoutedRun, routeRun } from "./route.ts";
 
 /** `tokenx exec`: decides, then runs an ordinary `codex exec` on that pair. */
 export async function launchExec(line: CommandLine): Promise<Ending> {
@@ -28,7 +28,7 @@ export async function launchExec(line: CommandLine): Promise<Ending> {
     return { ...run, command };
   });
   if (routed?.notice) tell(routed.notice);
-  const context = routed?.context ?? (await contextOfRun(line).catch(() => undefined));
+  const context = routed?.context ?? (await contextOfUnrouted(line).catch(() => undefined));
   const command = routed?.command ?? withPlan(line, input);
   const ending = await (context?.config.enabled
     ? runAttempts(command, { context, routed, prompt: ownText(input) }, launchId)

@@ -1,14 +1,14 @@
-import { openContext } from "../../turn/context.ts";
+import type { Context } from "../../turn/context.ts";
 import { latestWindows } from "../../turn/meter.ts";
 import { planResume, type ResumePlan, wantsResume } from "../usage-limit.ts";
 import type { ThreadAction, ThreadState } from "./thread/state.ts";
 
 /** Whether and when a turn that has hit the usage limit is tried again. */
-export async function planTurnsResume(
-  { run, inUi }: ThreadState,
+export function planTurnsResume(
+  context: Context,
+  { inUi }: ThreadState,
   { failure, retries, said, isStopped }: Extract<ThreadAction, { type: "planResume" }>,
-): Promise<ResumePlan> {
-  const context = await openContext(run);
+): ResumePlan {
   const { config, now } = context;
   if (!config.enabled) return {};
   const isArmed = !!said && !isStopped && wantsResume(config, said);

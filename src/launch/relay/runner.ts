@@ -6,7 +6,7 @@ import { changeChoices } from "../../store/choices.ts";
 import { log } from "../../system/log.ts";
 import { waitUntil } from "../../system/wall-clock.ts";
 import { coldNotice } from "../../turn/cold.ts";
-import { type Context, openContext } from "../../turn/context.ts";
+import { type Context, openContext, withoutBrokenProject } from "../../turn/context.ts";
 import { dropHandover, takeHandover } from "../../turn/handover.ts";
 import { pauseForADay } from "../refusal.ts";
 import { keepBudget } from "./budget.ts";
@@ -52,10 +52,12 @@ export function runThread(session: Session, state: ThreadState): ThreadRunner {
     void (text && channel.toClient(noticeFor(session.client, id, text)));
   const later = (ms: number, event: ThreadEvent): unknown =>
     setTimeout(runner.dispatch, ms, event).unref();
+  const open = (): Promise<Context> =>
+    openContext(runner.state.run).catch((error) => withoutBrokenProject(runner.state.run, error));
   // What breaks this breaks the turn's decision too, whose line names the cause.
   const write = (work: (context: Context) => unknown): Promise<unknown> =>
     runner.inOrder(() =>
-      openContext(runner.state.run)
+      open()
         .then(work)
         .catch((error) => log("relay-failed", { code: errorCode(error) })),
     );
@@ -131,9 +133,11 @@ export function runThread(session: Session, state: ThreadState): ThreadRunner {
         return budget.wrapUp();
       case "planResume":
         return runner.inOrder(async () => {
-          const plan = await planTurnsResume(runner.state, action).catch((error) => ({
-            notice: `TokenX cannot have this turn go on after the reset. ${errorMessage(error)}`,
-          }));
+          const plan = await open()
+            .then((context) => planTurnsResume(context, runner.state, action))
+            .catch((error) => ({
+              notice: `TokenX cannot have this turn go on after the reset. ${errorMessage(error)}`,
+            }));
           const { turnId } = action;
           runner.dispatch({ type: "resumePlanned", turnId, plan, placeholderTurn: randomUUID() });
         });

@@ -38,7 +38,7 @@ export function standingOf(
 ): Standing | undefined {
   const against = (scope: Standing["scope"], limitUsd: number, base: number): Standing => {
     const left = base + limitUsd - usd - ROUNDING_USD;
-    const wanted = WRAP_UP_REQUESTS * roundUsd || UNKNOWN_RESERVE * limitUsd;
+    const wanted = WRAP_UP_REQUESTS * roundUsd || MOST_RESERVE * limitUsd;
     const reserve = Math.min(Math.max(wanted, LEAST_RESERVE * limitUsd), MOST_RESERVE * limitUsd);
     const level = left <= 0 ? "reached" : left <= reserve ? "near" : "under";
     const before = scope === "turn" ? base : 0;
@@ -61,7 +61,6 @@ const LEVELS = ["under", "near", "reached"];
 /** Ten requests of ten cents must come to a dollar. */
 const ROUNDING_USD = 1e-9;
 const WRAP_UP_REQUESTS = 3;
-/** The next three are shares of a limit, kept for wrapping up. */
+/** The next two are shares of a limit, kept for wrapping up. */
 const LEAST_RESERVE = 0.1;
 const MOST_RESERVE = 0.4;
-const UNKNOWN_RESERVE = 0.3;

@@ -11,7 +11,7 @@ export interface ThreadSpend {
   usd: number;
   /** The part that came before the given time. */
   earlierUsd: number;
-  /** One more request from each agent that has worked since that time. */
+  /** One more request from each agent that has worked since that time, or else one like the last. */
   roundUsd: number;
   /** The part that is a guess, and a model that it is for. */
   guessedUsd: number;
@@ -41,11 +41,16 @@ export async function readThreadSpend(
     if (isGuess) Object.assign(spend, { guessedUsd: spend.guessedUsd + usd, unpricedModel: model });
     return usd;
   };
+  let earlierRequestUsd = 0;
   for (const spans of family) {
     const lastUsd = spans.map((span) => add(span.model, span, span)).at(-1) ?? 0;
     const last = spans.at(-1);
-    if (last && last.at >= since) spend.roundUsd += lastUsd / last.requests;
+    if (!last) continue;
+    if (last.at >= since) spend.roundUsd += lastUsd / last.requests;
+    else earlierRequestUsd = Math.max(earlierRequestUsd, lastUsd / last.requests);
   }
+  // A turn's first tool call can come before its request is recorded.
+  spend.roundUsd ||= earlierRequestUsd;
   for (const { pair, usage, at } of callsOfThread(store, sessionId)) {
     add(pair.model, usage, { at, tier: "", longContext: false });
   }

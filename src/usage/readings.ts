@@ -35,7 +35,7 @@ export const readingOf = (limits: RateLimits, at: number): MeterReading | undefi
 /** Other buckets can follow the plan's own. */
 const MAX_COUNTS = 4;
 /** A later one is in another unit than seconds, as from a gateway that gives milliseconds. */
-const FURTHEST_RESET_MS = 400 * 24 * 3_600_000;
+const FURTHEST_RESET_MS = 100 * 365 * 24 * 3_600_000;
 
 function readingIn(row: Row<GaugeFields>): MeterReading | undefined {
   const gauges = new Gauges();

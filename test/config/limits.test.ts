@@ -35,6 +35,7 @@ test.each([
   [1, null, 0.99, 0.1, "turn near"],
   [1, null, TEN_DIMES, 0.1, "turn reached"],
   [1, null, 0.59, 0.5, "turn under"],
+  [1, null, 0.6, 0, "turn near"],
   [50, null, 44, 0.1, "turn under"],
   [50, null, 45, 0.1, "turn near"],
   [1, 3.1, 0.9, 0.1, "turn near"],

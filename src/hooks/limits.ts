@@ -82,8 +82,7 @@ export async function limitDespite<Result>(
 
 const unlimitedTurns = new RecentMap<string>();
 
-/** Codex puts a tool's namespace before its name. */
-const STOPS_WORK = /^(?!mcp__).*(close_agent|interrupt_agent|get_goal|update_goal)$/;
+const STOPS_WORK = /^(close_agent|interrupt_agent|get_goal|update_goal)$/;
 /** Far more than a launcher needs, and well within the hook's timeout. */
 const LAUNCHER_MS = 5_000;
 /** Codex starts a goal's next turn within milliseconds, and no person is that quick. */

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
+import { promptEvent, sendHook } from "../support/agents.ts";
 import { connectRelay, createQuietWorld, RACE, turnsOf } from "../support/launchers.ts";
 import { runCode, say, shell, steps } from "../support/model-server.ts";
-import { costing, goalStatus, wrapUpsIn } from "../support/quota.ts";
+import { costing, goalStatus } from "../support/quota.ts";
 import { until } from "../support/terminal.ts";
 
 const config = { "limits.turnUsd": 1 };
@@ -90,13 +91,16 @@ test("under hooks alone a goal at its limit can still be marked blocked", async 
 
 test("a thread of cheap requests is not told to wrap up while a quarter of its limit is left", async () => {
   const world = await createQuietWorld({ config: { "limits.threadUsd": 1 } });
-  const thread = await (await world.connect()).start();
+  const client = await world.connect();
+  const thread = await client.start();
   world.script.root = () => costing(74, say("done"));
   await thread.turn(RACE);
   world.script.root = () => costing(1, say("done"));
   await thread.turn("continue");
-  // The end of a reply, which has its usage, comes after its tool call.
-  world.script.root = steps(() => ({ ...costing(1, shell("true")), usage: undefined }));
-  await thread.turn("continue");
-  expect(turnsOf(world).map(wrapUpsIn)).toEqual([0, 0, 0, 0]);
+  // A live model's tool call can come before its request is recorded.
+  const { path } = (await client.request("thread/read", { threadId: thread.id })).thread;
+  const event = promptEvent("continue", { session_id: thread.id, transcript_path: path });
+  await sendHook(world, event);
+  const call = { ...event, hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: {} };
+  expect(await sendHook(world, call)).toEqual({});
 });

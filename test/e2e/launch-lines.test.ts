@@ -1,10 +1,14 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import {
   createQuietWorld,
   LUNA,
+  PIN,
   pairsOf,
   RACE,
   SOL_DEEP,
+  TERRA_HIGH,
   TYPO,
   turnsOf,
 } from "../support/launchers.ts";
@@ -37,4 +41,14 @@ test("a command that runs no turn ends as in plain Codex", async () => {
   ]) {
     expect(await world.tokenx(["codex", ...args])).toEqual(await world.codex(args));
   }
+});
+
+test("exec resume --last goes on with the latest thread of a profile's provider", async () => {
+  const world = await createQuietWorld();
+  const work = await world.addProvider("work");
+  writeFileSync(join(world.codexHome, "work.config.toml"), 'model_provider = "work"');
+  await world.tokenx(["exec", "-p", "work", `${PIN}. ${TYPO}`]);
+  await world.tokenx(["exec", TYPO]);
+  await world.tokenx(["exec", "-p", "work", "resume", "--last", TYPO]);
+  expect(work.requests.map(({ pair }) => pair)).toEqual([TERRA_HIGH, TERRA_HIGH]);
 });

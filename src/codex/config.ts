@@ -58,10 +58,11 @@ export async function readCodexConfig(run: CodexRun, signal?: AbortSignal): Prom
  * `ask` is for a caller that has an app server running.
  */
 export async function codexSettings(
-  context: { store?: Store | undefined; run: CodexRun },
+  context: { store?: Store | undefined; run: CodexRun; codex?: CodexSettings },
   ask: (run: CodexRun) => Promise<CodexConfig> = readCodexConfig,
 ): Promise<CodexSettings> {
-  const { store, run } = context;
+  const { store, run, codex } = context;
+  if (codex) return codex;
   const resolved = resolveRun(run);
   const stamp = configStamp(resolved);
   const cached = store && readCachedSettings(store, stamp);

@@ -2,8 +2,6 @@ import { type CommandLine, findFlag, readCommandLine } from "../codex/command-li
 import { isOffForRun } from "../codex/off-switch.ts";
 import { loadConfig } from "../config/load.ts";
 import { errorMessage } from "../domain/errors.ts";
-import { mendBeforeLaunch } from "../install/guard-status.ts";
-import { cannotHonour, fallBack, fallBackInUi } from "./fallback.ts";
 import { type Ending, endAs, runPlain, tell } from "./foreground.ts";
 import { serveStdio } from "./relay/stdio.ts";
 import {
@@ -29,28 +27,26 @@ export async function launch(launcher: Launcher, rest: string[]): Promise<void> 
 async function run(args: string[]): Promise<Ending> {
   const line = readCommandLine(args);
   if (isOffForRun()) return runPlain(withoutDaemon(line));
-  if (findFlag(line, "help", "version") || !isEnabled()) return runPlain(args);
-  const unless = (flag: string | undefined, routed: (line: CommandLine) => Promise<Ending>) =>
-    flag ? fallBack(line, cannotHonour(flag)) : mendBeforeLaunch().then(() => routed(line));
-
-  if (namesAppServer(line)) {
-    const runsNoTurn =
-      (line.operands.length > 1 && !line.unknown) || findFlag(line, "print-startup-config");
-    return runsNoTurn ? runPlain(args) : unless(unsupportedInAppServer(line), serveStdio);
+  if (findFlag(line, "help", "version") || !isEnabled() || runsNoTurn(line)) return runPlain(args);
+  const isServer = namesAppServer(line);
+  const command = line.command[0]?.value ?? "";
+  const isUi = !isServer && !["exec", "e", "review"].includes(command);
+  const flag = isServer ? unsupportedInAppServer(line) : unsupportedInTurns(line);
+  if (flag) {
+    const { cannotHonour, fallBack, fallBackInUi } = await import("./fallback.ts");
+    return (isUi ? fallBackInUi : fallBack)(line, cannotHonour(flag));
   }
-  const [command, subcommand] = line.command.map(({ value }) => value);
-  if (subcommand === "help" || namesSubcommand(line)) return runPlain(args);
-  if (command !== "exec" && command !== "e" && command !== "review") {
-    const flag = unsupportedInTurns(line);
-    if (flag) return fallBackInUi(line, cannotHonour(flag));
-    await mendBeforeLaunch();
-    return (await import("./ui/run.ts")).runInteractive(line);
-  }
+  if (isServer) return serveStdio(line);
+  await (await import("../install/guard-status.ts")).mendBeforeLaunch();
+  if (isUi) return (await import("./ui/run.ts")).runInteractive(line);
   const { launchExec } = await import("./exec/run.ts");
-  return unless(unsupportedInTurns(line), () =>
-    launchExec(command === "review" ? asExec(line) : line),
-  );
+  return launchExec(command === "review" ? asExec(line) : line);
 }
+
+const runsNoTurn = (line: CommandLine): boolean =>
+  namesAppServer(line)
+    ? (line.operands.length > 1 && !line.unknown) || !!findFlag(line, "print-startup-config")
+    : line.command[1]?.value === "help" || namesSubcommand(line);
 
 /** `codex review` is `codex exec review` with fewer flags. */
 const asExec = ({ args, command }: CommandLine): CommandLine =>

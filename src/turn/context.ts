@@ -1,4 +1,5 @@
 import { catalogFor } from "../codex/catalog.ts";
+import type { CodexSettings } from "../codex/config.ts";
 import { configForRun } from "../codex/off-switch.ts";
 import type { CodexRun } from "../codex/run.ts";
 import type { Config } from "../config/schema.ts";
@@ -14,6 +15,8 @@ export interface Context {
   store: Store;
   run: CodexRun;
   now: number;
+  /** Codex's settings, where the door has read them already. */
+  codex?: CodexSettings;
   /** The pair that a trusted project's Codex config sets. An empty effort is the model's default. */
   projectPair?: Pair | undefined;
 }

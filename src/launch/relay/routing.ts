@@ -63,7 +63,10 @@ async function route(
   }
   const { id, pair, usual, history } = thread;
   const set = setForKind(settings, kind);
-  const context = await forModel(await openContext(thread.run), pair.model);
+  const context = await forModel(
+    { ...(await openContext(thread.run)), codex: settings },
+    pair.model,
+  );
   if (!context || (set.model && !findModel(context.catalog, set.model))) return undefined;
   const { record, fallbacks, advertisement, notice } = await routeTurn(context, {
     sessionId: id,

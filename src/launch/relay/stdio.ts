@@ -1,5 +1,6 @@
 import { finished } from "node:stream/promises";
 import type { CommandLine } from "../../codex/command-line.ts";
+import { renewExpiredLogin } from "../../codex/login-renewal.ts";
 import { settingFlags } from "../../codex/run.ts";
 import { splitLines, writeLine } from "../../system/lines.ts";
 import { attend, type Ending } from "../foreground.ts";
@@ -7,10 +8,13 @@ import { relay, startBackend, stopBackend } from "./backend.ts";
 
 /** `tokenx app-server`: the relay for a client that speaks JSON lines on stdio. */
 export async function serveStdio(line: CommandLine): Promise<Ending> {
-  const { stdin, stdout, stderr } = process;
+  // Only this must come first. All else is done while Codex starts.
+  await renewExpiredLogin();
   const backend = startBackend(line.args);
+  const { stdin, stdout, stderr } = process;
   backend.stderr.pipe(stderr);
   const ended = attend(backend);
+  await (await import("../../install/guard-status.ts")).mendBeforeLaunch();
   const router = await relay(
     backend,
     { sink: stdout, send: (text) => writeLine(stdout, text) },

@@ -49,12 +49,15 @@ export function adapterFor(
     // A profile's sandbox would count as an order to replace the thread's own.
     const kept = file ? savedSandbox(earlier?.path, isFork) : {};
     if (isFork && !isFirst) return [kept];
-    // Remote mode asks for the nearest sandbox mode in place of a permission profile, and so loses its rules.
+    const isNew = method === "thread/start";
+    // Remote mode asks for the nearest sandbox mode, and so loses a permission profile's rules.
     const named = { permissions: chosen ? chosen.permissions : permissionProfileOf(codex) };
-    const usual = isFork ? configuredPermissions(codex) : method === "thread/start" ? named : kept;
+    const usual = isFork ? configuredPermissions(codex) : isNew ? named : kept;
     if (chosen) return [usual];
     const byFlag = permissionsByFlag(line, isFirst);
-    return withholdsFlags ? [usual, permissionsBySetting(line, codex), byFlag] : [usual, byFlag];
+    if (withholdsFlags) return [usual, permissionsBySetting(line, codex), byFlag];
+    // A UI that has the flags applies them to a new thread itself.
+    return isNew ? (byFlag.sandbox ? [] : [usual]) : [usual, byFlag];
   }
 
   return {
@@ -63,8 +66,8 @@ export function adapterFor(
       const isNew = method === "thread/start";
       const config = file && withProfile(asked.config ?? {}, codex, isNew);
       const params = config ? { ...asked, config } : asked;
-      // The UI's title thread has no workspace, and permissions of its own.
-      if (asked.runtimeWorkspaceRoots?.length === 0) return params;
+      // The UI's hidden threads, such as a title's, have permissions of their own.
+      if (isNew && asked.ephemeral) return params;
       // Codex drops the folders of a resumed thread when -C is given.
       const hasRoots = namesRoots(line) || (method === "thread/resume" && findFlag(line, "cd"));
       const roots = hasRoots && { runtimeWorkspaceRoots: workspaceRoots(line, codex, folder, cwd) };

@@ -1,9 +1,12 @@
+import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
+import { codexBinary } from "../../codex/binary.ts";
 import {
   type CommandLine,
   findFlag,
   flagsNamed,
   settingKey,
+  spell,
   type Word,
 } from "../../codex/command-line.ts";
 import { loadedLayers } from "../../codex/config-digest.ts";
@@ -21,7 +24,14 @@ export interface ThreadPermissions {
 }
 
 const YOLO = ["yolo", "dangerously-bypass-approvals-and-sandbox"];
-const PERMISSION_FLAGS = ["sandbox", "ask-for-approval", "approve-for-me", ...YOLO];
+const SANDBOX_FLAGS = ["sandbox", "approve-for-me", ...YOLO];
+const PERMISSION_FLAGS = ["ask-for-approval", ...SANDBOX_FLAGS];
+const APPROVE_FOR_ME = {
+  sandbox: "workspace-write",
+  approvalPolicy: "on-request",
+  approvalsReviewer: "auto_review",
+};
+const USAGE_ERROR = 2;
 const SANDBOX_KEY = /^(sandbox_|(default_)?permissions|network)/;
 const ROOTS_KEY = /^sandbox_workspace_write(\.writable_roots)?$/;
 
@@ -38,13 +48,30 @@ export function refusedPermissions(line: CommandLine): Word[] {
 
 /** The permissions that the flags name. `--approve-for-me` is for the first thread only. */
 export function permissionsByFlag(line: CommandLine, isFirst: boolean): ThreadPermissions {
-  if (findFlag(line, ...YOLO)) return { sandbox: "danger-full-access", approvalPolicy: "never" };
-  if (isFirst && findFlag(line, "approve-for-me")) {
-    const approvalsReviewer = "auto_review";
-    return { sandbox: "workspace-write", approvalPolicy: "on-request", approvalsReviewer };
-  }
-  const sandbox = findFlag(line, "sandbox")?.value;
-  return { sandbox, approvalPolicy: findFlag(line, "ask-for-approval")?.value };
+  const inForce = { ...line, flags: line.flags.filter((word) => !isOverruled(word, line)) };
+  if (findFlag(inForce, ...YOLO)) return { sandbox: "danger-full-access", approvalPolicy: "never" };
+  const [sandbox, approvalPolicy] = ["sandbox", "ask-for-approval"].map(
+    (name) => findFlag(inForce, name)?.value,
+  );
+  const preset = isFirst && findFlag(line, "approve-for-me") ? APPROVE_FOR_ME : {};
+  return overrule<ThreadPermissions>(preset, { sandbox, approvalPolicy });
+}
+
+/** A flag after `resume` or `fork` takes the place of one before it, such as an alias's. */
+function isOverruled({ flag = "", places: [place = 0] }: Word, line: CommandLine): boolean {
+  const [command = 0] = line.command[0]?.places ?? [];
+  const rivals = flag === "ask-for-approval" ? ["approve-for-me"] : SANDBOX_FLAGS;
+  return place < command && (findFlag(line, ...rivals)?.places[0] ?? 0) > command;
+}
+
+/** Codex judges the flags that its UI is not given. With no terminal, it gets no further than that. */
+export function hasWrongPermissions(line: CommandLine): boolean {
+  const flags = flagsNamed(line, ...PERMISSION_FLAGS);
+  if (line.command.length === 0 || flags.length === 0) return false;
+  const words = [...flags, ...line.command].sort(
+    ({ places: [a = 0] }, { places: [b = 0] }) => a - b,
+  );
+  return spawnSync(codexBinary(), spell(line, words), { stdio: "ignore" }).status === USAGE_ERROR;
 }
 
 /** What the config comes to, for each part of the permissions that a `-c` bears on. */

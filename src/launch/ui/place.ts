@@ -9,7 +9,7 @@ import { settingFlags } from "../../codex/run.ts";
 import { valueAt } from "../../system/json.ts";
 import { cannotHonour } from "../fallback.ts";
 import { endAs } from "../foreground.ts";
-import { isReadOnly } from "./permissions.ts";
+import { hasWrongPermissions, isReadOnly } from "./permissions.ts";
 import { processSettingIn } from "./profile.ts";
 import { createWorktree, type Worktree } from "./worktree.ts";
 
@@ -30,6 +30,7 @@ export async function findPlace(line: CommandLine): Promise<UiPlace | Obstacle> 
   const start = resolve(findFlag(line, "cd")?.value ?? ".");
   if (!statSync(start, { throwIfNoEntry: false })?.isDirectory()) return {};
   if (process.platform === "win32") return { cause: "cannot route Codex's UI on Windows" };
+  if (hasWrongPermissions(line)) return {};
   const flags = settingFlags(line);
   let asked: Promise<CodexConfig> | undefined;
   const askCodex = (): Promise<CodexConfig> => {

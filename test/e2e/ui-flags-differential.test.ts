@@ -28,7 +28,8 @@ const writing = (args, wrote, { setUp, plain, ...more } = {}) => ({
     for (const name of OUTSIDE) fs.mkdirSync(join(world.home, name));
     await setUp?.(world);
   },
-  observe: (world) => ({
+  observe: (world, { text }) => ({
+    images: text.match(/data:image/g)?.length,
     wrote: ["../project", ...OUTSIDE].filter((name) => {
       const path = join(world.home, name, "new");
       return fs.existsSync(path) && !fs.rmSync(path);
@@ -36,6 +37,8 @@ const writing = (args, wrote, { setUp, plain, ...more } = {}) => ({
   }),
   ...more,
 });
+const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 const PROJECT = "../project";
 const ROOTS = '[sandbox_workspace_write]\nwritable_roots = ["~/listed"]\n';
 const NAMED = `[permissions.mine]\nextends = ":workspace"\nfilesystem = { "~/listed" = "write" }\n`;
@@ -110,6 +113,19 @@ experimental_bearer_token = "token-of-own"`)(world);
     [PROJECT, "added", "listed"],
     { world: { tables: ROOTS }, commands: ["/new"] },
   ),
+  "-C from a project with full access, and images of the current folder": writing(
+    ["-i", "dot.png", "--image=dot.png,dot.png", "-C", "../home/other"],
+    ["other"],
+    {
+      files: { ".codex/config.toml": 'sandbox_mode = "danger-full-access"' },
+      setUp(world) {
+        fs.writeFileSync(join(world.cwd, "dot.png"), Buffer.from(PIXEL, "base64"));
+        const trust = `\n[projects."${world.home}/other"]\ntrust_level = "trusted"\n`;
+        fs.appendFileSync(join(world.codexHome, "config.toml"), trust);
+      },
+      plain: { images: 3 },
+    },
+  ),
   "--add-dir in exec": writing(["--add-dir", "../home/added"], [PROJECT, "added"], {
     fronts: ["exec"],
   }),
@@ -137,6 +153,11 @@ experimental_bearer_token = "token-of-own"`)(world);
     ["resume", "EARLIER", "-p", "own"],
     [],
     reopening(["-s", "read-only"], { setUp: profile('sandbox_mode = "danger-full-access"') }),
+  ),
+  "resume with -s after an alias's --yolo": writing(
+    ["--yolo", "resume", "EARLIER", "-s", "read-only"],
+    [],
+    reopening([], { commands: ["/new"] }),
   ),
   "fork with --yolo": writing(["fork", "EARLIER", "--yolo"], [PROJECT, ...OUTSIDE], reopening([])),
   "fork of a thread that had full access": writing(

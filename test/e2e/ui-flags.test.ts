@@ -15,6 +15,7 @@ import {
   turnsOf,
 } from "../support/launchers.ts";
 import { mcp, say, startModelServer, steps } from "../support/model-server.ts";
+import { writeAt } from "../support/stand-in.ts";
 import { openCodex, openTerminal, until } from "../support/terminal.ts";
 import { providerTable } from "../support/users.ts";
 import { CODEX, createWorld } from "../support/world.ts";
@@ -97,6 +98,32 @@ test("under a profile, trust and /model are saved in the profile, and its model 
   await ui.shows(/\d\. GPT-6.1.Terra/i);
 });
 
+test("a project that is trusted at the prompt sets the sandbox, with -C and a relative CODEX_HOME", async () => {
+  const world = await createQuietWorld();
+  const options = { cwd: world.root, env: { CODEX_HOME: "home/.codex" } };
+  const settings = 'sandbox_mode = "read-only"\napproval_policy = "never"';
+  for (const name of ["plain", "routed"]) {
+    writeAt(join(world.root, name, ".codex/config.toml"), settings);
+    const args = ["--no-daemon", "-C", name];
+    const ui = await (name === "plain"
+      ? openTerminal(world, [CODEX, ...args], options)
+      : openCodex(world, args, options));
+    await ui.shows(/Trust this folder/);
+    await ui.pressUntil("Enter", /GPT-6.2-Sol/i);
+    await ui.type(TYPO);
+    await ui.shows(/Worked for/);
+    if (name === "plain") continue;
+    await ui.type("/new");
+    await until(async () => !(await ui.screen()).includes("Worked for"));
+    await ui.type(TYPO);
+    await ui.shows(/Worked for/);
+  }
+  const told = /(?<=`sandbox_mode` is `)[\w-]+|currently never/g;
+  expect(turnsOf(world).map(({ pair, text }) => [pair, ...text.match(told)])).toEqual(
+    [SOL_LOW, LUNA, LUNA].map((pair) => [pair, "read-only", "currently never"]),
+  );
+});
+
 test("a choice in /permissions outlasts the flags of a resume", async () => {
   const world = await createQuietWorld();
   const first = await openUi(world);
@@ -147,13 +174,16 @@ test("what Codex refuses is refused in its own words, and leaves no worktree", a
   commit(distrusted);
   const table = `[projects.${JSON.stringify(distrusted)}]\ntrust_level = "untrusted"\n`;
   fs.appendFileSync(join(world.codexHome, "config.toml"), table);
-  const ending = async (ui) => (await ui.shows(/Error.*\[exit \d+\]/s))[0];
+  const ending = async (ui) => (await ui.shows(/Error.*\[exit \d+\]/is))[0];
   for (const args of [
     ["--worktree", "-C", world.home],
     ["--worktree"],
     ["--worktree", "-C", distrusted],
     ["--worktree", "resume", "--last"],
     ["--add-dir", "..", "-s", "read-only"],
+    ["resume", "--last", "--approve-for-me", "-s", "read-only"],
+    ["fork", "--last", "--yolo", "-a", "on-request"],
+    ["resume", "--last", "-s", "readonly"],
   ].map((args) => [...args, "--no-daemon"])) {
     const plain = await ending(await openTerminal(world, [CODEX, ...args]));
     expect(await ending(await openCodex(world, args))).toBe(plain);

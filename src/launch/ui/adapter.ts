@@ -26,6 +26,7 @@ type Params = OpenRequest &
   ThreadPermissions & { runtimeWorkspaceRoots?: string[] | null | undefined };
 
 const PERMISSION_FIELDS = ["approvalPolicy", "approvalsReviewer", "sandboxPolicy", "permissions"];
+const UNNAMED = { sandbox: null, permissions: null, approvalPolicy: null, approvalsReviewer: null };
 
 /**
  * Gives the UI's threads what remote mode refuses or drops of this command line. `folder` is where
@@ -71,7 +72,9 @@ export function adapterFor(
       // Codex drops the folders of a resumed thread when -C is given.
       const hasRoots = namesRoots(line) || (method === "thread/resume" && findFlag(line, "cd"));
       const roots = hasRoots && { runtimeWorkspaceRoots: workspaceRoots(line, codex, folder, cwd) };
-      return permissionsOf(facts).reduce<Params>(overrule, { ...params, ...roots });
+      // The UI read its config before the trust prompt, so the server's own reading has to count.
+      const stale = isNew && isFirst && UNNAMED;
+      return permissionsOf(facts).reduce<Params>(overrule, { ...params, ...roots, ...stale });
     },
     onOpened({ thread }) {
       if (isFirst) onFirstThread?.(thread.id);

@@ -1,7 +1,10 @@
 import { spawn, spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import { quote } from "shell-quote";
 import { codexBinary } from "../../codex/binary.ts";
 import { type CommandLine, findFlag, flagsNamed, respell } from "../../codex/command-line.ts";
 import { errorCode } from "../../domain/errors.ts";
+import { codexHome } from "../../system/paths.ts";
 import { fallBackInUi } from "../fallback.ts";
 import { attend, type Ending, onEndingSignal, runPlain, tell, watchOver } from "../foreground.ts";
 import { adapterFor } from "./adapter.ts";
@@ -16,6 +19,8 @@ const RESET_TERMINAL = "\x1b[<u\x1b[?1049l\x1b[?1000;1002;1003;1004;1006;1007;20
 
 /** `tokenx codex`: the stock UI in remote mode, with the relay as its server. */
 export async function runInteractive(line: CommandLine): Promise<Ending> {
+  // Codex's processes start in the thread's folder, from which a relative path would lead elsewhere.
+  process.env.CODEX_HOME &&= codexHome();
   const place = await findPlace(line).catch(unreadableConfig);
   if (!("folder" in place))
     return place.cause ? fallBackInUi(line, place.cause) : runPlain(line.args);
@@ -35,8 +40,14 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
     ...flagsNamed(withLine, "cd", "worktree", "no-daemon"),
     ...refusedPermissions(withLine),
   ];
-  const args = respell(withLine, refused, ["--remote", listener.url, "-C", folder]);
-  const ui = spawn(codexBinary(), args, { stdio: "inherit" });
+  const args = respell(withFullImagePaths(withLine), refused, [
+    "--remote",
+    listener.url,
+    "-C",
+    folder,
+  ]);
+  // The UI asks for the sandbox and model of the project that it runs in, whatever -C says.
+  const ui = spawn(codexBinary(), args, { cwd: folder, stdio: "inherit" });
   const dismissWatcher = watchOver(ui, listener.folder);
   let failure: string | undefined;
   void clients.failure.then((cause) => {
@@ -64,7 +75,7 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
     if (threadId) tell(`TokenX: this session has closed. To continue, run: ${command}`);
     if (worktree && !worktree.isBound()) {
       tell(
-        `TokenX: no thread began in the new worktree, ${worktree.root}. \`git worktree remove\` removes it.`,
+        `TokenX: no thread began in the new worktree. To remove it, run: git worktree remove ${quote([worktree.root])}`,
       );
     }
     return failure === undefined ? ending : 1;
@@ -76,6 +87,19 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
   }
 }
 
+/** The UI runs in another folder than the one that these paths start from. */
+function withFullImagePaths(line: CommandLine): CommandLine {
+  const args = [...line.args];
+  for (const { value, places } of flagsNamed(line, "image")) {
+    const isApart = places.length > 1;
+    for (const place of places.slice(isApart ? 1 : 0)) {
+      const paths = (isApart ? args[place] : value)?.split(",").map((path) => resolve(path));
+      args[place] = `${isApart ? "" : "--image="}${paths?.join(",")}`;
+    }
+  }
+  return { ...line, args };
+}
+
 /** Codex names the fault itself, as a rule by refusing to start. */
 function unreadableConfig(error: unknown): Obstacle {
   if (errorCode(error) === "worktree") throw error;
@@ -85,9 +109,9 @@ function unreadableConfig(error: unknown): Obstacle {
 /** Any other ending signal stops the wait. */
 function finishTurns(clients: Clients): Promise<Ending> {
   let release: () => void;
-  return new Promise<Ending>((resolve) => {
-    release = onEndingSignal((signal) => signal === "SIGHUP" || resolve(signal));
-    void clients.finishTurns().then(() => resolve("SIGHUP"));
+  return new Promise<Ending>((end) => {
+    release = onEndingSignal((signal) => signal === "SIGHUP" || end(signal));
+    void clients.finishTurns().then(() => end("SIGHUP"));
   }).finally(() => release());
 }
 

@@ -2,6 +2,7 @@ import { type CommandLine, findFlag, readCommandLine } from "../codex/command-li
 import { isOffForRun } from "../codex/off-switch.ts";
 import { loadConfig } from "../config/load.ts";
 import { errorMessage } from "../domain/errors.ts";
+import { codexHome } from "../system/paths.ts";
 import { type Ending, endAs, runPlain, tell } from "./foreground.ts";
 import { serveStdio } from "./relay/stdio.ts";
 import {
@@ -16,6 +17,8 @@ type Launcher = "codex" | "exec" | "app-server";
 
 /** Runs one of the launchers, and ends as Codex ended. */
 export async function launch(launcher: Launcher, rest: string[]): Promise<void> {
+  // Codex's processes may start in a thread's folder, where a relative path leads elsewhere.
+  if (process.env.CODEX_HOME) process.env.CODEX_HOME = codexHome();
   try {
     endAs(await run(launcher === "codex" ? rest : [launcher, ...rest]));
   } catch (error) {

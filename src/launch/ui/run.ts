@@ -4,7 +4,6 @@ import { quote } from "shell-quote";
 import { codexBinary } from "../../codex/binary.ts";
 import { type CommandLine, findFlag, flagsNamed, respell } from "../../codex/command-line.ts";
 import { errorCode } from "../../domain/errors.ts";
-import { codexHome } from "../../system/paths.ts";
 import { fallBackInUi } from "../fallback.ts";
 import { attend, type Ending, onEndingSignal, runPlain, tell, watchOver } from "../foreground.ts";
 import { adapterFor } from "./adapter.ts";
@@ -19,8 +18,6 @@ const RESET_TERMINAL = "\x1b[<u\x1b[?1049l\x1b[?1000;1002;1003;1004;1006;1007;20
 
 /** `tokenx codex`: the stock UI in remote mode, with the relay as its server. */
 export async function runInteractive(line: CommandLine): Promise<Ending> {
-  // Codex's processes start in the thread's folder, from which a relative path would lead elsewhere.
-  process.env.CODEX_HOME &&= codexHome();
   const place = await findPlace(line).catch(unreadableConfig);
   if (!("folder" in place))
     return place.cause ? fallBackInUi(line, place.cause) : runPlain(line.args);

@@ -14,7 +14,7 @@ export interface ClientRequests {
   "thread/inject_items": ThreadParams & { items: unknown[] };
   "thread/backgroundTerminals/clean": ThreadParams;
   "thread/fork": OpenParams & ThreadParams;
-  "thread/settings/update": ThreadParams & Settings & Permissions;
+  "thread/settings/update": ThreadParams & Settings & PermissionSettings;
   "thread/goal/set": GoalParams;
   "thread/unsubscribe": ThreadParams;
   "thread/archive": ThreadParams;
@@ -106,7 +106,7 @@ export interface OpenParams {
 }
 
 /** The sandbox is set by the name of a permission profile, or else by a policy. */
-export interface Permissions extends Approvals {
+export interface PermissionSettings extends Approvals {
   permissions?: string | null;
   sandboxPolicy?: SandboxPolicy | null;
 }

@@ -9,6 +9,7 @@ import type { OpeningFacts, OpenRequest } from "../relay/opening.ts";
 import type { Adapter } from "../relay/session.ts";
 import {
   configuredPermissions,
+  leftToConfig,
   namesRoots,
   overrule,
   permissionProfileOf,
@@ -26,7 +27,6 @@ type Params = OpenRequest &
   ThreadPermissions & { runtimeWorkspaceRoots?: string[] | null | undefined };
 
 const PERMISSION_FIELDS = ["approvalPolicy", "approvalsReviewer", "sandboxPolicy", "permissions"];
-const UNNAMED = { sandbox: null, permissions: null, approvalPolicy: null, approvalsReviewer: null };
 
 /**
  * Gives the UI's threads what remote mode refuses or drops of this command line. `folder` is where
@@ -73,7 +73,7 @@ export function adapterFor(
       const hasRoots = namesRoots(line) || (method === "thread/resume" && findFlag(line, "cd"));
       const roots = hasRoots && { runtimeWorkspaceRoots: workspaceRoots(line, codex, folder, cwd) };
       // The UI read its config before the trust prompt, so the server's own reading has to count.
-      const stale = isNew && isFirst && UNNAMED;
+      const stale = isNew && isFirst && leftToConfig(line);
       return permissionsOf(facts).reduce<Params>(overrule, { ...params, ...roots, ...stale });
     },
     onOpened({ thread }) {

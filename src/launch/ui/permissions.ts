@@ -57,6 +57,16 @@ export function permissionsByFlag(line: CommandLine, isFirst: boolean): ThreadPe
   return overrule<ThreadPermissions>(preset, { sandbox, approvalPolicy });
 }
 
+/** Clears the parts of the first thread's permissions that no flag names. */
+export function leftToConfig(line: CommandLine): ThreadPermissions {
+  const { sandbox, approvalPolicy, approvalsReviewer } = permissionsByFlag(line, true);
+  return {
+    ...(!sandbox && { sandbox: null, permissions: null }),
+    ...(!approvalPolicy && { approvalPolicy: null }),
+    ...(!approvalsReviewer && { approvalsReviewer: null }),
+  };
+}
+
 /** A flag after `resume` or `fork` takes the place of one before it, such as an alias's. */
 function isOverruled({ flag = "", places: [place = 0] }: Word, line: CommandLine): boolean {
   const [command = 0] = line.command[0]?.places ?? [];

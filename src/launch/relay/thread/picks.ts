@@ -1,6 +1,6 @@
 import {
   type Message,
-  type Permissions,
+  type PermissionSettings,
   type PermissionsInForce,
   pairAfter,
   RESERVE_MODEL,
@@ -80,7 +80,7 @@ export function applySettings(thread: ThreadState, settings: Settings): void {
 export function permissionsToKeep(
   { activePermissionProfile: profile, approvalPolicy, approvalsReviewer }: PermissionsInForce,
   policy: SandboxPolicy | undefined,
-): Permissions {
+): PermissionSettings {
   const sandbox = profile ? { permissions: profile.id } : { sandboxPolicy: policy ?? null };
   return { ...sandbox, approvalPolicy, approvalsReviewer };
 }

@@ -3,7 +3,7 @@ import type {
   ClientRequests,
   Message,
   OpenParams,
-  Permissions,
+  PermissionSettings,
   QueuedPrompt,
   ServerNotifications,
   TurnFailure,
@@ -70,7 +70,7 @@ export interface ThreadState {
   /** Present while the thread has the backstop: how to open it again without. */
   unlimited?: OpenParams | undefined;
   /** Codex does not bring these back when it loads the thread again. */
-  permissions: Permissions;
+  permissions: PermissionSettings;
   /** Slow commands are waited for, here and in the thread's children. */
   waitsFree?: boolean;
   /** Set once Codex has refused to change a running turn's effort, and once the user was told. */

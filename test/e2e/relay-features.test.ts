@@ -1,5 +1,12 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { expect, test } from "vitest";
+import { splitLines, writeLine } from "../../src/system/lines.ts";
+import { busyTurn, compactionsOf, scriptWithCompaction } from "../support/context.ts";
 import { connectRelay, createQuietWorld, RACE } from "../support/launchers.ts";
+import { steps } from "../support/model-server.ts";
+import { until } from "../support/terminal.ts";
+import { TOKENX } from "../support/world.ts";
 
 async function warnedOf(editor, params) {
   const thread = await editor.start(params);
@@ -20,4 +27,31 @@ test.each([
   expect(await warnedOf(await connectRelay(world), params)).toEqual(
     names.length > 0 ? [...names, "step_model_switching"] : [],
   );
+});
+
+test("a client that opts out of notifications gets none of them, and the relay still does", async () => {
+  const world = await createQuietWorld();
+  scriptWithCompaction(world, steps(...busyTurn()));
+  const relay = spawn(process.execPath, [TOKENX, "app-server"], { env: world.env, cwd: world.cwd });
+  world.onDispose(() => relay.exitCode ?? (relay.stdin.end() && once(relay, "close")));
+  const seen = [];
+  const send = (message) => writeLine(relay.stdin, JSON.stringify(message));
+  relay.stdout.on(
+    "data",
+    splitLines((line) => seen.push(JSON.parse(line.toString()))),
+  );
+  const ask = async (method, params) => {
+    send({ id: method, method, params });
+    return (await until(() => seen.find(({ id }) => id === method))).result;
+  };
+  const unwanted = ["thread/tokenUsage/updated", "turn/started", "hook/started"];
+  const capabilities = { experimentalApi: true, optOutNotificationMethods: unwanted };
+  await ask("initialize", { clientInfo: { name: "editor", version: "1" }, capabilities });
+  send({ method: "initialized" });
+  const { thread } = await ask("thread/start", { cwd: world.cwd });
+  await ask("turn/start", { threadId: thread.id, input: [{ type: "text", text: RACE }] });
+  await until(() => compactionsOf(world).length === 1);
+  const methods = seen.map(({ method }) => method);
+  expect(methods).toContain("turn/completed");
+  expect(methods.filter((method) => unwanted.includes(method))).toEqual([]);
 });

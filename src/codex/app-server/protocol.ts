@@ -94,7 +94,7 @@ export interface WireThread {
 
 export interface InitializeParams {
   clientInfo?: { name?: string };
-  capabilities?: { experimentalApi?: boolean } | null;
+  capabilities?: { experimentalApi?: boolean; optOutNotificationMethods?: string[] | null } | null;
 }
 
 /** `thread/start`, `thread/resume` and `thread/fork`. */

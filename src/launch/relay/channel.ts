@@ -22,6 +22,8 @@ export interface Channel extends Pick<RpcClient, "request"> {
   /** A message that came through this channel leaves as the bytes that came. */
   toClient(message: object): void;
   toServer(message: object): void;
+  /** Keeps from the client those of these that the relay reads, and gives back the others. */
+  mute(notifications: string[]): string[];
   /** Shows the client one of a thread's turns under another id, or ends that. */
   renameTurn(threadId: string, ids: { real: string; shown: string } | undefined): void;
 }
@@ -35,6 +37,7 @@ const RPC_ID = `tokenx-${process.pid}-`;
 export function openChannel(ends: Ends, readers: Readers): Channel {
   const lines = new WeakMap<object, Buffer>();
   const renames = new Map<string, { real: string; shown: string }>();
+  let muted = new Set<string | undefined>();
   const rpc = createRpcClient(ends.toServer, undefined, RPC_ID);
   const lineOf = (message: object): Line => lines.get(message) ?? JSON.stringify(message);
 
@@ -78,10 +81,15 @@ export function openChannel(ends: Ends, readers: Readers): Channel {
     toClient(message) {
       // A reply that lists the thread's turns has both ids, and they must stay apart.
       const { method, result } = message as Message;
+      if (muted.has(method)) return;
       const namesTurn = method || (result as { turnId?: string } | undefined)?.turnId;
       ends.toClient(namesTurn ? renamed(lineOf(message)) : lineOf(message));
     },
     toServer: (message) => ends.toServer(lineOf(message)),
+    mute(notifications) {
+      muted = new Set(notifications.filter((method) => readers.notifications.has(method)));
+      return notifications.filter((method) => !muted.has(method));
+    },
     renameTurn: (threadId, ids) =>
       void (ids ? renames.set(threadId, ids) : renames.delete(threadId)),
     request: rpc.request,

@@ -124,8 +124,11 @@ export function createRouter(ends: Ends, launch: Launch): Router {
   function initialize(message: Message): object {
     const params = message.params as InitializeParams | undefined;
     session.client = params?.clientInfo?.name;
-    if (!params || params.capabilities?.experimentalApi) return message;
+    const unwanted = params?.capabilities?.optOutNotificationMethods;
+    if (!params || (params.capabilities?.experimentalApi && !unwanted)) return message;
     const capabilities = { ...params.capabilities, experimentalApi: true };
+    // The relay follows a thread by its notifications, also those that the client does not want.
+    if (Array.isArray(unwanted)) capabilities.optOutNotificationMethods = channel.mute(unwanted);
     return { ...message, params: { ...params, capabilities } };
   }
 

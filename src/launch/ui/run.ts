@@ -37,12 +37,8 @@ export async function runInteractive(line: CommandLine): Promise<Ending> {
     ...flagsNamed(withLine, "cd", "worktree", "no-daemon"),
     ...refusedPermissions(withLine),
   ];
-  const args = respell(withFullImagePaths(withLine), refused, [
-    "--remote",
-    listener.url,
-    "-C",
-    folder,
-  ]);
+  const moved = folder === process.cwd() ? withLine : withFullImagePaths(withLine);
+  const args = respell(moved, refused, ["--remote", listener.url, "-C", folder]);
   // The UI asks for the sandbox and model of the project that it runs in, whatever -C says.
   const ui = spawn(codexBinary(), args, { cwd: folder, stdio: "inherit" });
   const dismissWatcher = watchOver(ui, listener.folder);

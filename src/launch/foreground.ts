@@ -19,6 +19,15 @@ export function onEndingSignal(handle: (signal: NodeJS.Signals) => void): () => 
   };
 }
 
+/** Runs work that must tidy up before it ends: an ending signal only aborts `stop`, as its reason. */
+export function untilSignalled<Result>(
+  work: (stop: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const stop = new AbortController();
+  const release = onEndingSignal((signal) => stop.abort(signal));
+  return work(stop.signal).finally(release);
+}
+
 /** Waits for the child, and passes those signals on to it. */
 export async function attend(child: ChildProcess): Promise<Ending> {
   const release = onEndingSignal((signal) => {

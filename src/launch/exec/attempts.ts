@@ -36,6 +36,8 @@ export interface FollowedRun {
   routed: RoutedRun | undefined;
   /** The text that was decided, which may ask to go on after the reset. */
   prompt: string;
+  /** Aborted by an ending signal, which may come between two processes. */
+  stop: AbortSignal;
 }
 
 /**
@@ -44,7 +46,7 @@ export interface FollowedRun {
  */
 export async function runAttempts(
   first: ExecCommand,
-  { context, prompt, ...run }: FollowedRun,
+  { context, prompt, stop, ...run }: FollowedRun,
   launchId: string,
 ): Promise<Ending> {
   let { routed } = run;
@@ -70,15 +72,15 @@ export async function runAttempts(
     if (retries) isArmed = context.config.quota.autoResume;
     retries = undefined;
   };
-  for (;;) {
+  const finish = (result: Ending): Ending => {
+    output?.flush();
+    return result;
+  };
+  while (!stop.aborted) {
     const args = argsOf(command, routed, output?.flags ?? []);
     const { codex, ended } = startCodex(args, command.stdin, launchId, output?.stdio);
     const seen = output?.follow(codex, onAnswer);
     const [ending, isOverLimit] = await Promise.all([ended, seen && budget?.watch(codex, seen)]);
-    const finish = (result: Ending): Ending => {
-      output?.flush();
-      return result;
-    };
     if (ending === 0) pause();
     if (isOverLimit) return finish(ending === 0 ? 0 : 1);
     if (ending !== 1 || codex.killed || seen?.failure === undefined) return finish(ending);
@@ -93,14 +95,14 @@ export async function runAttempts(
       const limitTokens = recovery.refusal === COMPACTION_REFUSED ? undefined : routed.limitTokens;
       routed = { ...routed, limitTokens, fallbacks: recovery.fallbacks };
     } else {
-      const waited = await awaitReset(context, { seen, retries, isArmed, canGoOn: !!next });
-      if (typeof waited !== "object" || !next)
-        return finish(typeof waited === "string" ? waited : ending);
+      const waited = await awaitReset(context, { seen, retries, isArmed, canGoOn: !!next }, stop);
+      if (!waited || !next) return finish(stop.reason ?? ending);
       retries = waited;
     }
     command = next;
     if (routed) routed = handOverAgain(routed, launchId, next.prompt, recovery, seen);
   }
+  return finish(stop.reason);
 }
 
 const UNFOLLOWED =

@@ -4,7 +4,7 @@ import { coldNotice } from "../../turn/cold.ts";
 import type { Context } from "../../turn/context.ts";
 import { latestWindows } from "../../turn/meter.ts";
 import { readGauges } from "../../usage/read-gauges.ts";
-import { onEndingSignal, tell } from "../foreground.ts";
+import { tell } from "../foreground.ts";
 import {
   isUsageLimit,
   isWorthRetrying,
@@ -24,12 +24,13 @@ export interface FailedRun {
 
 /**
  * At the usage limit, gives the reset time and waits for it if the run is armed. It returns the
- * tries so far when it is time for the next, the signal that cancelled the wait, or else nothing.
+ * tries so far when it is time for the next, or else nothing.
  */
 export async function awaitReset(
   context: Context,
   { seen, retries, isArmed, canGoOn }: FailedRun,
-): Promise<Retries | NodeJS.Signals | undefined> {
+  stop: AbortSignal,
+): Promise<Retries | undefined> {
   const { threadId, failure: message = "" } = seen;
   const failure = { message };
   if (!(retries ? isWorthRetrying(failure) : isUsageLimit(failure))) return undefined;
@@ -46,15 +47,11 @@ export async function awaitReset(
   const failedTurn = lastTurnIn(run.transcript);
   if (notice) tell(notice);
   if (!next) return undefined;
-  let signal: NodeJS.Signals | undefined;
-  const release = onEndingSignal((received) => {
-    signal = received;
-  });
   // No Codex holds the thread meanwhile, so the user can go on with it elsewhere.
-  const isWanted = (): boolean => !signal && lastTurnIn(run.transcript) === failedTurn;
-  if (!(await waitUntil(next.at, isWanted).finally(release))) {
-    if (!signal) tell(NO_LONGER_WAITS);
-    return signal;
+  const isWanted = (): boolean => lastTurnIn(run.transcript) === failedTurn;
+  if (!(await waitUntil(next.at, isWanted, stop))) {
+    if (!stop.aborted) tell(NO_LONGER_WAITS);
+    return undefined;
   }
   const cold =
     !retries && coldNotice({ ...context, now: Date.now() }, readGauges(run.transcript).history);

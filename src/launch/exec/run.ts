@@ -7,7 +7,7 @@ import { forgetSession } from "../../store/lifetimes.ts";
 import { existingStore } from "../../store/store.ts";
 import { openContext } from "../../turn/context.ts";
 import { dropHandover, handOver, takeHandover } from "../../turn/handover.ts";
-import { type Ending, endAs, onEndingSignal, runPlain, tell } from "../foreground.ts";
+import { type Ending, endAs, runPlain, tell, untilSignalled } from "../foreground.ts";
 import { unroutedNotice } from "../route-turn.ts";
 import { quietly, runAttempts, startCodex } from "./attempts.ts";
 import { withPlan } from "./command.ts";
@@ -31,7 +31,9 @@ export async function launchExec(line: CommandLine): Promise<Ending> {
   const context = routed?.context ?? (await contextOfUnrouted(line).catch(() => undefined));
   const command = routed?.command ?? withPlan(line, input);
   const ending = await (context?.config.enabled
-    ? runAttempts(command, { context, routed, prompt: ownText(input) }, launchId)
+    ? untilSignalled((stop) =>
+        runAttempts(command, { context, routed, prompt: ownText(input), stop }, launchId),
+      )
     : startCodex(line.args, input.stdin, launchId).ended);
   const stopped = await tellIfStopped(launchId, routed).catch(() => false);
   if (routed) quietly(() => tidy(routed, launchId, ending === 0));
@@ -65,19 +67,13 @@ async function tellIfStopped(launchId: string, routed: RoutedRun | undefined): P
 
 /** A signal ends the classifier's call too, and then this process. A failure is told. */
 async function decideUnlessStopped<Run>(
-  decide: (signal: AbortSignal) => Promise<Run>,
+  decide: (stop: AbortSignal) => Promise<Run>,
 ): Promise<Run | undefined> {
-  const stop = new AbortController();
-  const release = onEndingSignal((signal) => stop.abort(signal));
-  try {
-    return await decide(stop.signal);
-  } catch (error) {
-    tell(unroutedNotice(error));
-    return undefined;
-  } finally {
-    release();
-    if (stop.signal.aborted) endAs(stop.signal.reason);
-  }
+  const { run, stop } = await untilSignalled(async (stop) => ({
+    run: await decide(stop).catch((error) => void tell(unroutedNotice(error))),
+    stop,
+  }));
+  return stop.aborted ? endAs(stop.reason) : run;
 }
 
 /** Deals with a decision that no prompt hook took up: a review's, or any without the hooks. */

@@ -34,6 +34,8 @@ export interface Decision {
   /** The most children and workers, together, that the turn may start. */
   cap: number;
   ban: DelegationBan | null;
+  /** The pair that Codex would have run by itself. Only a launcher knows it. */
+  usual?: Pair | undefined;
 }
 
 /** The work that a follow-up goes on with. Side questions and chores leave it as it is. */

@@ -49,12 +49,15 @@ export async function routeTurn(context: RoutingContext, turn: LaunchedTurn): Pr
   const said = [...remarks, ...coldRemarks(context, history, decision.pair.model)];
   const notice = composeNotice(headlineOf(decision, facts, announce), decision, said);
   return {
-    record: toRecord(outcome),
+    record: toRecord({ ...outcome, decision: { ...decision, usual: withoutTokenX(facts) } }),
     notice,
     advertisement: advertise(plan),
     fallbacks: fallbacksOf(decision, facts),
   };
 }
+
+const withoutTokenX = ({ usual, setForKind: set }: Facts): Pair | undefined =>
+  usual && { model: set?.model ?? usual.model, effort: set?.effort ?? usual.effort };
 
 /** Stands for a review that has no instructions of its own. */
 export const REVIEW_PROMPT = "Review the code changes in this branch and report what is wrong.";

@@ -2,7 +2,7 @@ import { configuredPair } from "../codex/configured.ts";
 import type { Config } from "../config/schema.ts";
 import { type Catalog, KNOWN_SLUGS } from "../domain/catalog.ts";
 import { TokenXError } from "../domain/errors.ts";
-import { EFFORTS, FAMILIES } from "../domain/pairs.ts";
+import { EFFORTS, FAMILIES, formatPair, type Pair } from "../domain/pairs.ts";
 import { type PriceOverrides, priceOf } from "../domain/prices.ts";
 import { todaysPair } from "./estimate/today.ts";
 import type { OwnSettings } from "./own-settings.ts";
@@ -13,6 +13,18 @@ export const defaultBaseline = (own: OwnSettings, config: Config, catalog: Catal
   ...todaysPair(configuredPair(own, catalog), config, catalog),
   source: own.pair.model ? "codex-config" : "assumed",
 });
+
+/** A turn is measured against the settings that it began with, unless --baseline names a pair. */
+export function baselineOfTurn(
+  usual: Pair | undefined,
+  general: Baseline,
+  config: Config,
+  catalog: Catalog,
+): Baseline {
+  if (!usual || general.source === "option") return general;
+  const pair = todaysPair(usual, config, catalog);
+  return formatPair(pair) === formatPair(general) ? general : { ...pair, source: "recorded" };
+}
 
 /** Reads `MODEL` or `MODEL/EFFORT`, where the model is a family or a priced slug. */
 export function parseBaseline(text: string, prices: PriceOverrides): Baseline {

@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import type { Catalog } from "../domain/catalog.ts";
-import { effortRank, familyOf } from "../domain/pairs.ts";
+import { effortRank, familyOf, formatPair } from "../domain/pairs.ts";
 import { billFor, priceOf } from "../domain/prices.ts";
 import { ROLES } from "../domain/roles.ts";
 import type { TokenUsage } from "../domain/usage.ts";
@@ -9,8 +9,10 @@ import { switchTokensOn } from "../router/context/switch.ts";
 import { isAutomatic } from "../router/selection.ts";
 import { CHILD_ROLE, ROOT_ROLE } from "../usage/header.ts";
 import type { Span } from "../usage/spans.ts";
+import { baselineOfTurn } from "./baseline.ts";
 import { effortFactors, middleOf, savingBetween } from "./estimate/effort.ts";
 import { todaysPair } from "./estimate/today.ts";
+import { entryOf } from "./groups.ts";
 import { rounded, withoutSwitch } from "./spend.ts";
 import type { JoinedTurn, TurnPart } from "./turns.ts";
 import type { Baseline, Saving } from "./types.ts";
@@ -20,7 +22,7 @@ const ASSUMPTION =
 
 /** Prices the turns that TokenX ran on the baseline. */
 export class SavingEstimate {
-  private turns = 0;
+  private readonly baselines = new Map<string, { baseline: Baseline; turns: number }>();
   private spentUsd = 0;
   private readonly onBaseline = { low: 0, high: 0 };
   private sameTokensUsd = 0;
@@ -38,7 +40,10 @@ export class SavingEstimate {
     const instructions = new SwitchInstructions();
     for (const turn of turns) {
       const { decision } = turn;
-      if (decision?.applied && turn.parts.some(isInPeriod)) this.turns++;
+      const baseline = baselineOfTurn(decision?.usual, this.baseline, this.config, this.catalog);
+      if (decision?.applied && turn.parts.some(isInPeriod)) {
+        entryOf(this.baselines, formatPair(baseline), () => ({ baseline, turns: 0 })).turns++;
+      }
       const isOurs = !!decision?.applied && isAutomatic(decision);
       for (const part of turn.parts) {
         const { span, role, transcript } = part;
@@ -50,22 +55,27 @@ export class SavingEstimate {
         if (transcript) this.sameTokensUsd += this.costOn(this.baseline.model, usage, span) ?? 0;
         if (transcript && !decision?.applied) continue;
         this.spentUsd += usd;
-        if (isOurs && followsRoute(part, turn)) this.addOnBaseline(span, usage);
+        if (isOurs && this.isPriced(baseline) && followsRoute(part, turn))
+          this.addOnBaseline(baseline, span, usage);
         else if (transcript) this.addRange(usd, usd);
       }
     }
   }
 
   result(): Saving {
-    const { baseline, onBaseline, spentUsd } = this;
-    const isPriced = priceOf(baseline.model, this.config.prices) !== undefined;
+    const { onBaseline, spentUsd } = this;
+    const used = [...this.baselines.values()].sort((a, b) => b.turns - a.turns);
+    const [{ baseline, turns: mainTurns } = { baseline: this.baseline, turns: 0 }] = used;
+    const turns = used.reduce((sum, one) => sum + one.turns, 0);
+    const isPriced = this.isPriced(baseline);
     const range = isPriced
       ? savingBetween(onBaseline.low - spentUsd, onBaseline.high - spentUsd)
       : { estimatedSavingUsd: null, lowUsd: null, highUsd: null };
     return {
       isEstimate: true,
       baseline,
-      turns: this.turns,
+      turns,
+      turnsOnOtherBaselines: turns - mainTurns,
       baselineUsd: isPriced ? rounded(middleOf(onBaseline)) : null,
       ...range,
       onDecidedTurnsUsd: range.estimatedSavingUsd,
@@ -76,8 +86,12 @@ export class SavingEstimate {
     };
   }
 
-  private addOnBaseline(span: Span, usage: TokenUsage): void {
-    const { baseline, config, catalog } = this;
+  private isPriced({ model }: Baseline): boolean {
+    return priceOf(model, this.config.prices) !== undefined;
+  }
+
+  private addOnBaseline(baseline: Baseline, span: Span, usage: TokenUsage): void {
+    const { config, catalog } = this;
     const ran = { ...todaysPair(span, config, catalog), model: span.model };
     // Another release of the same model earns no credit, unless --baseline names it.
     const isSame =

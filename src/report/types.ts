@@ -44,7 +44,7 @@ export interface Spend extends TokenUsage {
 }
 
 export interface Baseline extends ModelChoice {
-  source: "option" | "codex-config" | "assumed";
+  source: "option" | "codex-config" | "assumed" | "recorded";
 }
 
 /** Negative for a loss. The estimate is the middle of the range. */
@@ -57,8 +57,11 @@ export interface SavingRange {
 /** Of the turns that a launcher ran, less TokenX's own calls. Null where the baseline is unpriced. */
 export interface Saving extends Record<keyof SavingRange, number | null> {
   isEstimate: true;
+  /** That of most turns. */
   baseline: Baseline;
   turns: number;
+  /** Of those, the turns that Codex would have run on another pair, and that are priced on that one. */
+  turnsOnOtherBaselines: number;
   /** What those turns would have cost on the baseline. */
   baselineUsd: number | null;
   /** The same as `estimatedSavingUsd`. */

@@ -2,6 +2,7 @@ import type { Method } from "../domain/decision.ts";
 import type { Pair } from "../domain/pairs.ts";
 import type { Route } from "../domain/routes.ts";
 import type { Store } from "./store.ts";
+import { type UsualColumns, usualIn } from "./turns.ts";
 
 /** As much of a turn's decision as a report shows. */
 export interface DecidedTurn {
@@ -11,6 +12,7 @@ export interface DecidedTurn {
   pair: Pair;
   method: Method;
   applied: boolean;
+  usual: Pair | undefined;
 }
 
 export interface DenialCount {
@@ -22,13 +24,23 @@ export interface DenialCount {
 /** Oldest first. */
 export function* turnsBefore(store: Store, to: number): Generator<DecidedTurn> {
   const rows = store.all<
-    Pair & { session: string; turn: string; route: Route; method: Method; applied: number }
+    Pair &
+      UsualColumns & {
+        session: string;
+        turn: string;
+        route: Route;
+        method: Method;
+        applied: number;
+      }
   >(
-    "SELECT session, turn, route, model, effort, method, applied FROM turns WHERE at < ? ORDER BY id",
+    `SELECT session, turn, route, model, effort, method, applied, usual_model, usual_effort
+      FROM turns WHERE at < ? ORDER BY id`,
     to,
   );
-  for (const { session, turn, route, model, effort, method, applied } of rows) {
-    yield { session, turnId: turn, route, pair: { model, effort }, method, applied: applied === 1 };
+  for (const row of rows) {
+    const { session, turn: turnId, route, model, effort, method } = row;
+    const applied = row.applied === 1;
+    yield { session, turnId, route, pair: { model, effort }, method, applied, usual: usualIn(row) };
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Decision, OpenTask } from "../domain/decision.ts";
+import type { Pair } from "../domain/pairs.ts";
 import type { Store } from "./store.ts";
 
 /** The turn id of a call that was made for a turn that never began, or outside any. */
@@ -28,16 +29,18 @@ export type TurnChange = Required<Pick<LedgerTurn, "session" | "turnId" | "conti
 export function recordTurn(
   store: Store,
   { sessionId, turnId }: TurnRef,
-  { route, pair, method, floor, reasons, failures, cap, ban, openTask }: Decision,
+  { route, pair, method, floor, reasons, failures, cap, ban, openTask, usual }: Decision,
   applied: boolean,
   continues?: string,
 ): void {
   store.run(
     `INSERT INTO turns (session, turn, at, route, model, effort, method, floor, reasons, failures,
-      cap, ban, applied, task, continues) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      cap, ban, applied, task, continues, usual_model, usual_effort)
+      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     [store.key(sessionId), turnId, Date.now(), route, pair.model, pair.effort],
     [method, floor, reasons.join(" "), failures, cap, ban, Number(applied)],
     [openTask ? JSON.stringify(openTask) : null, continues ?? null],
+    [usual?.model ?? null, usual?.effort ?? null],
   );
 }
 
@@ -67,18 +70,27 @@ export const latestTurns = (store: Store, sessionId: string, count: number): Led
     )
     .map(toTurn);
 
+export interface UsualColumns {
+  usual_model: string | null;
+  usual_effort: string | null;
+}
+
+export const usualIn = (row: UsualColumns): Pair | undefined =>
+  row.usual_model ? { model: row.usual_model, effort: row.usual_effort ?? "" } : undefined;
+
 type Row = Omit<
   LedgerTurn,
-  "pair" | "reasons" | "applied" | "turnId" | "openTask" | "continues"
-> & {
-  continues: string | null;
-  task: string | null;
-  turn: string;
-  model: string;
-  effort: string;
-  reasons: string;
-  applied: number;
-};
+  "pair" | "reasons" | "applied" | "turnId" | "openTask" | "continues" | "usual"
+> &
+  UsualColumns & {
+    continues: string | null;
+    task: string | null;
+    turn: string;
+    model: string;
+    effort: string;
+    reasons: string;
+    applied: number;
+  };
 
 // Field by field: every prompt reads several turns, and a rest pattern is slow.
 function toTurn(row: Row): LedgerTurn {
@@ -99,5 +111,6 @@ function toTurn(row: Row): LedgerTurn {
   };
   if (row.continues) turn.continues = row.continues;
   if (row.task) turn.openTask = JSON.parse(row.task);
+  if (row.usual_model) turn.usual = usualIn(row);
   return turn;
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { id, LUNA, SOL, transcript } from "../report/transcripts.ts";
+import { connectRelay } from "../support/launchers.ts";
 import { callTool, say, shell } from "../support/model-server.ts";
 import { CODEX, createWorld, succeeded } from "../support/world.ts";
 
@@ -269,4 +270,19 @@ test("a turn that a launcher routed to Luna shows a saving and no flag", async (
   expect(succeeded(await world.tokenx(["report"])).stdout).toMatch(
     /Estimated saving so far: \$0\.00\d/,
   );
+});
+
+test("the saving is against the project's own pair, and a later change of settings leaves it as it was", async () => {
+  const world = await createWorld({ toml: 'model = "gpt-6.3-astra"' });
+  world.write(".codex/config.toml", `model = "${SOL}"\nmodel_reasoning_effort = "high"`);
+  succeeded(await world.tokenx(["exec", "Fix the typo in the README"]));
+  const editor = await connectRelay(world);
+  await (await editor.start()).turn("Fix the typo in the README");
+  await editor.close();
+  world.write(".codex/config.toml", "");
+  expect((await report(world)).saving).toMatchObject({
+    turns: 2,
+    turnsOnOtherBaselines: 0,
+    baseline: { model: SOL, effort: "high", source: "recorded" },
+  });
 });

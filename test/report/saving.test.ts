@@ -61,6 +61,26 @@ test("a saving against Astra says that a less capable model's price is part of i
   for (const view of views(buildReport())) expect(view).not.toContain("Astra");
 });
 
+test("each turn is measured against the settings that it began with, unless --baseline names a pair", () => {
+  configure(ASTRA, "medium");
+  const thread = transcript(id(1));
+  const pair = { model: LUNA, effort: "medium" };
+  const runOver = (turnId, model) => {
+    recordDecision({ sessionId: id(1), turnId }, { pair, usual: model && { ...pair, model } });
+    thread.turn(turnId, LUNA, "medium").record([100_000]).save();
+    return buildReport();
+  };
+  runOver("a", SOL);
+  const same = runOver("b", SOL);
+  expect(same.saving).toMatchObject({ baseline: { model: SOL }, highUsd: 0.38 });
+  for (const view of views(same)) expect(view).toMatch(/settings\s+were\s+then/);
+  runOver("c", "unpriced-model");
+  const mixed = runOver("d", undefined);
+  expect(mixed.saving).toMatchObject({ turns: 4, turnsOnOtherBaselines: 2, highUsd: 0.38 + 0.79 });
+  for (const view of views(mixed)) expect(view).toMatch(/most\s+often\s+gpt-6.2-sol/);
+  expect(buildReport({ baseline: parseBaseline("luna", {}) }).saving.highUsd).toBe(0);
+});
+
 test("a higher effort is called a loss", () => {
   configure(SOL, "low");
   run(transcript(id(1)), "a", SOL, "xhigh")

@@ -27,6 +27,7 @@ const SOURCES: Record<Baseline["source"], string> = {
   option: "",
   "codex-config": ", as in your Codex config",
   assumed: ", which is Codex's default model",
+  recorded: ", as your Codex settings were then",
 };
 
 const LEVERS: Record<Lever, [label: string, what: string]> = {
@@ -43,7 +44,10 @@ const ASTRA_BASELINE =
 export function savingEstimate({ saving }: UsageReport): Estimate | undefined {
   const { baseline, baselineUsd, estimatedSavingUsd, lowUsd, highUsd, turns, assumption } = saving;
   if (turns === 0) return undefined;
-  const scope = `the ${count(turns, "turn")} that TokenX ran, against ${formatPair(baseline)}${SOURCES[baseline.source]}.`;
+  const own = saving.turnsOnOtherBaselines
+    ? `what your Codex settings named for each, most often ${formatPair(baseline)}`
+    : `${formatPair(baseline)}${SOURCES[baseline.source]}`;
+  const scope = `the ${count(turns, "turn")} that TokenX ran, against ${own}.`;
   if (estimatedSavingUsd === null || lowUsd === null || highUsd === null) {
     const notes = ["That model has no price. Pick another with --baseline."];
     const against = `On ${scope}`;

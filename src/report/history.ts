@@ -20,7 +20,7 @@ export interface History {
 
 export interface HistoryOptions {
   onProgress?: ((doneBytes: number, totalBytes: number) => void) | undefined;
-  /** Gets every transcript with its prompts. The index is then neither used nor written. */
+  /** Gets each transcript that it needs, with its prompts. The index is then not written. */
   replay?: Replay | undefined;
 }
 
@@ -28,7 +28,6 @@ export interface HistoryOptions {
 export function loadHistory({ onProgress, replay }: HistoryOptions = {}): History {
   const index = readUsageIndex<Bookmark & { stamp: number }>(INDEX_FORMAT);
   const { codes, entries, bookmarks } = index;
-  if (replay) entries.clear();
   const key = saltedKeyer(index.salt);
   const unreadable: History["unreadable"] = [];
   const files = listFiles(key, (path, code) => unreadable.push({ path, code }));
@@ -42,9 +41,13 @@ export function loadHistory({ onProgress, replay }: HistoryOptions = {}): Histor
     threads.add(indexed.get(file)?.thread ?? key(file.threadId ?? ""));
   }
   const isGone = (threadId: string): boolean => !threads.has(key(threadId));
-  // A fork counts its copies once its origin is deleted.
-  for (const [file, { origin }] of indexed)
-    if (origin && !threads.has(origin)) indexed.delete(file);
+  replay?.begin(paths, key);
+  for (const [file, transcript] of indexed) {
+    // A fork counts its copies once its origin is deleted.
+    const isOrphan = transcript.origin && !threads.has(transcript.origin);
+    if (isOrphan || replay?.needs({ ...transcript, spans: transcript.spans() }))
+      indexed.delete(file);
+  }
   const fresh = files.filter((file) => !indexed.has(file));
   const growing = new Set(files.toSorted((a, b) => b.changedAt - a.changedAt).slice(0, BOOKMARKS));
   const totalBytes = fresh.reduce((sum, { bytes }) => sum + bytes, 0);
@@ -52,7 +55,7 @@ export function loadHistory({ onProgress, replay }: HistoryOptions = {}): Histor
   let doneBytes = 0;
 
   const savedOf = (file: TranscriptFile) => {
-    const bookmark = growing.has(file) ? bookmarks[key(file.name)] : undefined;
+    const bookmark = growing.has(file) && !replay ? bookmarks[key(file.name)] : undefined;
     const entry = bookmark && file.bytes > bookmark.place.offset && entries.get(bookmark.stamp);
     const earlier = entry ? new Transcript(file, entry, codes) : undefined;
     if (earlier?.origin && !threads.has(earlier.origin)) return undefined;
@@ -65,8 +68,7 @@ export function loadHistory({ onProgress, replay }: HistoryOptions = {}): Histor
     doneBytes += file.bytes;
     onProgress?.(doneBytes, totalBytes);
   };
-  if (replay) replay.begin(paths, key);
-  else {
+  if (!replay) {
     const whole = fresh.filter((file) => !growing.has(file));
     scanInThreads({ files: whole, paths, salt: index.salt, threads }, codes, finish);
   }
@@ -75,7 +77,7 @@ export function loadHistory({ onProgress, replay }: HistoryOptions = {}): Histor
     const scan = new Scan(file.path, { key, countsOf, gauges, isGone }, savedOf(file));
     scan.read();
     const usage = scan.usage();
-    replay?.decide(usage, scan.tally);
+    replay?.decide(usage, scan);
     const bookmark = growing.has(file) && scan.bookmark();
     if (bookmark) bookmarks[key(file.name)] = { ...bookmark, stamp: file.stamp };
     if (scan.failure) unreadable.push({ path: file.path, code: scan.failure });

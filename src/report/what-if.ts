@@ -7,9 +7,9 @@ import { Gauges } from "../usage/gauges.ts";
 import { ROOT_ROLE, readHeader } from "../usage/header.ts";
 import type { Keyer } from "../usage/keys.ts";
 import { inheritedGauges } from "../usage/read-gauges.ts";
-import type { TranscriptUsage } from "../usage/scan.ts";
-import type { Tally, TurnStart } from "../usage/tally.ts";
-import { clientOf, type ThreadClient } from "./client.ts";
+import type { Scan, TranscriptUsage } from "../usage/scan.ts";
+import type { TurnStart } from "../usage/tally.ts";
+import { clientOf } from "./client.ts";
 import { todaysPair } from "./estimate/today.ts";
 import { type ReplayedTurn, ThreadWalk, type WalkOptions } from "./estimate/walk.ts";
 import type { Ledger } from "./ledger.ts";
@@ -35,7 +35,6 @@ export class Replay {
   private readonly turns = new Map<number, ReplayedTurn>();
   private paths: string[] = [];
   private key: Keyer = () => 0;
-  private client: ThreadClient = "terminal";
   // The files of forks and reverts, and the threads whose state a later file may need.
   private readonly sequels = new Set<string>();
   private readonly continued = new Set<number>();
@@ -59,17 +58,22 @@ export class Replay {
   }
 
   gaugesBefore(path: string): Gauges {
-    this.client = clientOf(path);
     return this.sequels.has(path) ? inheritedGauges(path, this.paths) : new Gauges();
   }
 
-  decide({ thread, owner, role, spans }: TranscriptUsage, { header, turnStarts }: Tally): void {
-    const { period, catalog, ledger, setsCompactLimit } = this.options;
+  /** Whether the transcript's prompts bear on the period. */
+  needs({ thread, owner, role, spans }: TranscriptUsage): boolean {
+    if (owner || role !== ROOT_ROLE) return false;
+    return this.continued.has(thread) || spans.some(({ at }) => includes(this.options.period, at));
+  }
+
+  decide(usage: TranscriptUsage, { path, tally: { header, turnStarts } }: Scan): void {
+    const { thread, spans } = usage;
+    const { catalog, ledger, setsCompactLimit } = this.options;
     const { config } = this.router;
     const [first] = spans;
     const isContinued = this.continued.has(thread);
-    if (owner || role !== ROOT_ROLE || !first) return;
-    if (!isContinued && !spans.some(({ at }) => includes(period, at))) return;
+    if (!first || !this.needs(usage)) return;
     // A fork or a revert goes on from a turn of an earlier file, as that turn was replayed.
     const base = this.key(turnStarts.get(first.turn)?.history.turnId ?? "");
     const baseKey = this.turns.has(thread + base)
@@ -83,7 +87,7 @@ export class Replay {
     if (isContinued) this.routers.set(thread, route);
     const turnsRun = new Set(ledger.turnsRun(header.threadId ?? "").map(this.key));
     const recorder = new RequestRecorder();
-    const options = { config, catalog, client: this.client, setsCompactLimit, route };
+    const options = { config, catalog, client: clientOf(path), setsCompactLimit, route };
     const walk = new ThreadWalk(options, history, routed);
 
     // A turn's last span has its pair; an earlier one can be a compaction on the old model.

@@ -4,7 +4,7 @@ import { defaultConfig } from "../../src/config/schema.ts";
 import { EFFORTS } from "../../src/domain/pairs.ts";
 import { buildReport } from "../../src/report/build.ts";
 import { parsePeriod } from "../../src/report/period.ts";
-import { id, LUNA, later, SOL, transcript } from "./transcripts.ts";
+import { child, id, LUNA, later, SOL, transcript } from "./transcripts.ts";
 
 const catalog = [SOL, LUNA].map((slug) => ({
   slug,
@@ -36,6 +36,26 @@ test("a follow-up keeps its route, also when the turn before it is outside the p
   thread.at("2027-01-09T12:00Z").turn("b").prompt("continue").record([10]).save();
   const report = replay({ period: parsePeriod({ since: "2027-01-08" }) });
   expect([routes(report), report.whatIf.prompts]).toEqual([["deep"], 1]);
+});
+
+test("after a report, only the period's threads and their origins are read again, to the same result", () => {
+  transcript(id(1)).turn("a").prompt(TYPO).record([10]).save();
+  const origin = transcript(id(2)).turn("b").prompt(RACE).record([10]);
+  origin.save();
+  const fork = later(id(3), { forked_from_id: id(2), history_base: origin.base() }).at(
+    "2027-01-09T12:00Z",
+  );
+  fork.turn("c").prompt(TYPO).record([10]).save();
+  child(id(4), id(3)).at("2027-01-09T12:01Z").turn("d", SOL, "low", "c").record([10]).save();
+  const run = () => {
+    let files = 0;
+    const period = parsePeriod({ since: "2027-01-08" });
+    return [replay({ period, onProgress: () => files++ }).whatIf, files];
+  };
+  const [whatIf, files] = run();
+  expect([whatIf.prompts, files]).toEqual([1, 4]);
+  buildReport();
+  expect(run()).toEqual([whatIf, 2]);
 });
 
 test("copied, steering and unanswered prompts are not replayed", () => {

@@ -22,7 +22,9 @@ export async function writeConfigSchema(path) {
 const documentedKeys = () =>
   readdirSync("docs")
     .filter((name) => name.endsWith(".md"))
-    .flatMap((name) => readFileSync(`docs/${name}`, "utf8").split(/\r?\n/))
+    .flatMap((name) => readFileSync(`docs/${name}`, "utf8").split(/(?:\r?\n){2}/))
+    .filter((block) => /^\| \w+ \| Default \| Meaning \|/.test(block))
+    .flatMap((table) => table.split(/\r?\n/))
     .map((line) => line.split("|").map((cell) => cell.trim()))
     .filter((cells) => cells.length === 5 && cells[1].startsWith("`"))
     .map(([, keys, , meaning]) => ({

@@ -45,7 +45,9 @@ export function threadAccount(run: CodexRun, codex: CodexConfig): ThreadAccount 
     usesLogin(providerId, provider) &&
     (loginHasChanged() || (host && hostHasOtherLogin(host, run.transcript)))
   ) {
-    throw callSkipped("Your login changed while Codex ran. Start Codex again.");
+    throw callSkipped(
+      "Your login changed while Codex ran. Run `codex app-server daemon stop`, and start Codex again.",
+    );
   }
   if (host && run.resident) requireEnvironment(host, codex, providerId, provider);
   // Only `codex exec` logs in with this variable, and our call is one.

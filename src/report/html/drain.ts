@@ -18,7 +18,7 @@ export function drainCards(report: UsageReport): Markup {
   return html`${meterCard(report)}
 <div class="grid halves">
 ${card(causesTitle(report), html`<div class="slim">${barTable(["Share", "Cost"], causes, 1)}</div>`)}
-${card("Costliest turns", turnList(report))}
+${card("Costliest turns, and their threads", turnList(report))}
 </div>`;
 }
 

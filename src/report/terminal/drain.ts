@@ -57,5 +57,5 @@ function turnLines({ costliestTurns }: UsageReport, { columns, paint }: Screen):
     ];
     return fit(`  ${cells.filter(Boolean).join("  ")}`, columns).trimEnd();
   });
-  return ["", paint("bold", "Costliest turns"), ...lines];
+  return ["", paint("bold", "Costliest turns, and their threads"), ...lines];
 }

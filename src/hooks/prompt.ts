@@ -16,9 +16,9 @@ import { commit, commitCall } from "../turn/commit.ts";
 import { type Context, forModel, type RoutingContext } from "../turn/context.ts";
 import { decidePrompt } from "../turn/decide.ts";
 import { takeFallbackNote } from "../turn/fallback-note.ts";
-import { gatherFacts } from "../turn/gather.ts";
+import { gatherFacts, type KnownThread } from "../turn/gather.ts";
 import { takeHandover } from "../turn/handover.ts";
-import { syncMeter } from "../turn/meter.ts";
+import { syncMeter, syncMeterForTurn } from "../turn/meter.ts";
 import { composeNotice, UNROUTED } from "../turn/notice.ts";
 import { steerTurn } from "../turn/steer.ts";
 import { workersNote } from "../workers/note.ts";
@@ -112,14 +112,15 @@ async function factsOf(turn: PromptTurn): Promise<Facts> {
   const { sessionId, model, transcript, catalog } = turn;
   // A client's call for a title quotes the user's prompt, which has had its plan.
   const isClientsOwn = !transcript && wasTold(turn.store, sessionId, CLIENTS_OWN_TURN);
-  return gatherFacts(turn, {
+  const known: KnownThread = {
     sessionId,
     kind: "prompt",
     current: completePair({ model, effort: readEffort(transcript) }, catalog),
     guarded: await isGuarded(turn),
     // A prompt that advisor mode will stop is still read, since it may set a pin that lifts the mode.
     mayClassify: !isClientsOwn && !advisorStop(turn),
-  });
+  };
+  return gatherFacts(turn, known, syncMeterForTurn(turn, sessionId));
 }
 
 async function steer(turn: PromptTurn): Promise<HookResult> {

@@ -14,6 +14,7 @@ import type { RoutingContext } from "../turn/context.ts";
 import { decidePrompt } from "../turn/decide.ts";
 import { gatherFacts, type KnownThread } from "../turn/gather.ts";
 import { toRecord } from "../turn/handover.ts";
+import { syncMeterForTurn } from "../turn/meter.ts";
 import { composeNotice, describePair, UNROUTED } from "../turn/notice.ts";
 
 /** An empty effort in any of its pairs is the model's default. */
@@ -37,13 +38,14 @@ export async function routeTurn(context: RoutingContext, turn: LaunchedTurn): Pr
   const { prompt, history, announce, signal, ...thread } = turn;
   if (prompt.length > MAX_PROMPT_CHARS) throw overLimit();
   const complete = (pair: Pair): Pair => completePair(pair, context.catalog);
-  const facts = gatherFacts(context, {
+  const known = {
     ...thread,
     current: thread.current && complete(thread.current),
     usual: thread.usual && complete(thread.usual),
     history: history && { ...history, pair: complete(history.pair) },
     guarded: await isGuarded(context),
-  });
+  };
+  const facts = gatherFacts(context, known, syncMeterForTurn(context, thread.sessionId));
   const outcome = await decidePrompt(context, prompt, facts, signal);
   const { decision, plan, remarks } = outcome;
   const said = [...remarks, ...coldRemarks(context, history, decision.pair.model)];

@@ -1,4 +1,4 @@
-import { shortageAfterReset, shortageOf } from "../domain/quota.ts";
+import { type Meter, shortageAfterReset, shortageOf } from "../domain/quota.ts";
 import type { Skill } from "../domain/skill.ts";
 import { skillMentions } from "../prompt/skills.ts";
 import { switchTokensOn } from "../router/context/switch.ts";
@@ -7,25 +7,25 @@ import { readChoices } from "../store/choices.ts";
 import { readPauses } from "../store/pauses.ts";
 import { latestTurns } from "../store/turns.ts";
 import type { Context, RoutingContext } from "./context.ts";
-import { syncMeter } from "./meter.ts";
 
 export interface KnownThread extends ThreadFacts {
   sessionId: string;
 }
 
-/** Adds what the store knows to what the door knows. It writes only readings of the quota. */
-export function gatherFacts(context: RoutingContext, { sessionId, ...thread }: KnownThread): Facts {
+/** Adds what the store knows to what the door knows. It writes nothing. */
+export function gatherFacts(
+  context: RoutingContext,
+  { sessionId, ...thread }: KnownThread,
+  meter: Meter | undefined,
+): Facts {
   const { config, catalog, store, run, now, projectPair } = context;
-  const recent = latestTurns(store, sessionId, RECENT_TURNS);
-  // A hook has no time to look at other threads before every prompt.
-  const meter = syncMeter(context, recent.length === 0 || !!run.flags);
   return {
     ...thread,
     config,
     catalog,
     projectPair,
     choices: readChoices(store, sessionId),
-    recent,
+    recent: latestTurns(store, sessionId, RECENT_TURNS),
     shortage: config.quota.pacing ? shortageOf(meter) : undefined,
     shortageAfterReset: config.quota.pacing ? shortageAfterReset(meter) : undefined,
     pauses: readPauses(store, run.provider ?? "", now),

@@ -6,6 +6,7 @@ import { handAgentsOn, withdrawTurn } from "../../store/handovers.ts";
 import { latestTurns, recordTurn, replaceOpenTask } from "../../store/turns.ts";
 import { type Context, forModel } from "../../turn/context.ts";
 import { gatherFacts } from "../../turn/gather.ts";
+import { syncMeterForTurn } from "../../turn/meter.ts";
 import { decisionAfter } from "../refusal.ts";
 import type { RunningTurn, ThreadAction, ThreadState } from "./thread/state.ts";
 
@@ -23,7 +24,8 @@ export async function findStep(
   const decision = (pursuesGoal ? recent : own).find(({ applied }) => applied);
   if (!decision || !own.every(isAutomatic)) return undefined;
   const known = { sessionId: id, kind: "prompt", guarded: true, mayClassify: false } as const;
-  return nextStepOf({ ...decision, pair: turn.pair }, gatherFacts(context, known));
+  const facts = gatherFacts(context, known, syncMeterForTurn(context, id));
+  return nextStepOf({ ...decision, pair: turn.pair }, facts);
 }
 
 /** Records a change of pair within what the user sees as one turn. */

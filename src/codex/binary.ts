@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve, sep } from "node:path";
 import which from "which";
 import { TokenXError } from "../domain/errors.ts";
 import { codexHome, packagePath, statePath } from "../system/paths.ts";
@@ -28,7 +28,9 @@ export function codexLauncher(): [string, ...string[]] {
 export function answerPath(name: string): string {
   const { binary, version = "" } = findCodex();
   const { ino, size, mtimeMs } = statSync(binary);
-  return join(answersFolder(), `${ino}-${size}-${mtimeMs}${version.replace(/\W+/g, "-")}`, name);
+  return [answersFolder(), `${ino}-${size}-${mtimeMs}${version.replace(/\W+/g, "-")}`, name].join(
+    sep,
+  );
 }
 
 export const answersFolder = (): string => statePath("cache");

@@ -7,7 +7,7 @@ import { MAX_PROMPT_CHARS } from "../domain/limits.ts";
 import { isGuarded } from "../install/guard-status.ts";
 import { asksForAgents } from "../router/delegation.ts";
 import type { Facts } from "../router/facts.ts";
-import { readAllowance } from "../store/allowances.ts";
+import { latestAllowance } from "../store/allowances.ts";
 import { markStopped } from "../store/handovers.ts";
 import { CLIENTS_OWN_TURN, wasTold } from "../store/told.ts";
 import type { TurnRef } from "../store/turns.ts";
@@ -18,7 +18,7 @@ import { decidePrompt } from "../turn/decide.ts";
 import { takeFallbackNote } from "../turn/fallback-note.ts";
 import { gatherFacts, type KnownThread } from "../turn/gather.ts";
 import { takeHandover } from "../turn/handover.ts";
-import { syncMeter, syncMeterForTurn } from "../turn/meter.ts";
+import { syncMeter } from "../turn/meter.ts";
 import { composeNotice, UNROUTED } from "../turn/notice.ts";
 import { steerTurn } from "../turn/steer.ts";
 import { workersNote } from "../workers/note.ts";
@@ -35,6 +35,8 @@ interface PromptTurn extends RoutingContext, TurnRef {
   model: string;
   transcript: HookEvent["transcript_path"];
   signal: AbortSignal | undefined;
+  /** The first prompt since the thread was opened. */
+  isFirst: boolean;
 }
 
 /** UserPromptSubmit. On any failure the prompt goes through unrouted. */
@@ -74,8 +76,10 @@ async function answerInThread(
   const context = await forModel(opened, model);
   if (!context) return { notice: takeFallbackNote() };
 
-  const turn = { ...context, sessionId, turnId, prompt, model, transcript, signal };
-  if (readAllowance(turn.store, turn)) return steer(turn);
+  const decided = latestAllowance(context.store, sessionId);
+  const isFirst = !decided;
+  const turn = { ...context, sessionId, turnId, prompt, model, transcript, signal, isFirst };
+  if (decided?.turnId === turnId) return steer(turn);
   const launchId = process.env.TOKENX_LAUNCH;
   const handedOver = [sessionId, launchId].some(
     (owner) => owner && takeHandover(turn, owner, turn, prompt),
@@ -120,7 +124,8 @@ async function factsOf(turn: PromptTurn): Promise<Facts> {
     // A prompt that advisor mode will stop is still read, since it may set a pin that lifts the mode.
     mayClassify: !isClientsOwn && !advisorStop(turn),
   };
-  return gatherFacts(turn, known, syncMeterForTurn(turn, sessionId));
+  // A hook has no time to look at other threads before every prompt.
+  return gatherFacts(turn, known, syncMeter(turn, turn.isFirst));
 }
 
 async function steer(turn: PromptTurn): Promise<HookResult> {

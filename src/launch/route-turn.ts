@@ -14,7 +14,7 @@ import type { RoutingContext } from "../turn/context.ts";
 import { decidePrompt } from "../turn/decide.ts";
 import { gatherFacts, type KnownThread } from "../turn/gather.ts";
 import { toRecord } from "../turn/handover.ts";
-import { syncMeterForTurn } from "../turn/meter.ts";
+import { syncMeter } from "../turn/meter.ts";
 import { composeNotice, describePair, UNROUTED } from "../turn/notice.ts";
 
 /** An empty effort in any of its pairs is the model's default. */
@@ -45,7 +45,7 @@ export async function routeTurn(context: RoutingContext, turn: LaunchedTurn): Pr
     history: history && { ...history, pair: complete(history.pair) },
     guarded: await isGuarded(context),
   };
-  const facts = gatherFacts(context, known, syncMeterForTurn(context, thread.sessionId));
+  const facts = gatherFacts(context, known, syncMeter(context, true));
   const outcome = await decidePrompt(context, prompt, facts, signal);
   const { decision, plan, remarks } = outcome;
   const said = [...remarks, ...coldRemarks(context, history, decision.pair.model)];

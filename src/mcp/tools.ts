@@ -58,7 +58,10 @@ export async function callTool(
   }
 }
 
-export function readResource(uri: string, meta: Record<string, unknown>): ReadResourceResult {
+export function readResource(
+  uri: string | undefined,
+  meta: Record<string, unknown>,
+): ReadResourceResult {
   if (uri !== FOOTER_URI) throw new TokenXError("invalid_input", "TokenX has no such resource.");
   const state = (meta[STATUS_LINE_STATE] ?? {}) as FooterState;
   const text = drawFooter(state, transcripts.get(state.thread?.id ?? ""));

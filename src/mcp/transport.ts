@@ -1,5 +1,6 @@
-import type { Transport } from "@modelcontextprotocol/server";
-import { splitLines, writeLine } from "../system/lines.ts";
+import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
+import { splitLines } from "../system/lines.ts";
+import { createDirectCalls } from "./direct-calls.ts";
 
 /**
  * JSON lines on stdio. The SDK's own transport checks each message once more than its server does,
@@ -7,6 +8,8 @@ import { splitLines, writeLine } from "../system/lines.ts";
  */
 export function stdioTransport(): Transport {
   const { stdin, stdout } = process;
+  const send = (message: JSONRPCMessage): void => void stdout.write(`${JSON.stringify(message)}\n`);
+  const calls = createDirectCalls(send);
   let isOpen = true;
   const transport: Transport = {
     async start() {
@@ -14,18 +17,20 @@ export function stdioTransport(): Transport {
       for (const event of ["end", "close", "error"]) stdin.on(event, transport.close);
       stdout.on("error", transport.close);
     },
-    send: async (message) => writeLine(stdout, JSON.stringify(message)),
+    send: async (message) => send(message),
     async close() {
       if (!isOpen) return;
       isOpen = false;
       stdin.destroy();
+      calls.abortAll();
       transport.onclose?.();
     },
   };
 
   function receive(line: Buffer): void {
     try {
-      transport.onmessage?.(JSON.parse(line.toString()));
+      const message = JSON.parse(line.toString());
+      if (!calls.take(message)) transport.onmessage?.(message);
     } catch (error) {
       transport.onerror?.(error as Error);
     }

@@ -11,7 +11,10 @@ export interface Facts extends ThreadFacts {
   config: Config;
   catalog: Catalog;
   choices: Choices;
-  /** The thread's latest decisions, newest first. Those from the store have their time. */
+  /**
+   * The thread's latest decisions, newest first. Those from the store have their time. With no
+   * `history` and no pause, only the last is sure to be there.
+   */
   recent: (Decision & { at?: number })[];
   /** What the thread's provider has refused of late. */
   pauses: Pause[];

@@ -60,9 +60,6 @@ export const turnChanges = (store: Store): TurnChange[] =>
     "SELECT session, turn AS turnId, continues, effort FROM turns WHERE continues NOT NULL ORDER BY id",
   );
 
-export const hasTurns = (store: Store, sessionId: string): boolean =>
-  !!store.get("SELECT 1 FROM turns WHERE session = ? LIMIT 1", store.key(sessionId));
-
 /** Newest first. */
 export const latestTurns = (store: Store, sessionId: string, count: number): LedgerTurn[] =>
   store

@@ -19,16 +19,19 @@ export function gatherFacts(
   meter: Meter | undefined,
 ): Facts {
   const { config, catalog, store, run, now, projectPair } = context;
+  const pauses = readPauses(store, run.provider ?? "", now);
+  // Reading a row is a large part of a hook's time.
+  const turns = thread.history || pauses.length > 0 ? RECENT_TURNS : 1;
   return {
     ...thread,
     config,
     catalog,
     projectPair,
     choices: readChoices(store, sessionId),
-    recent: latestTurns(store, sessionId, RECENT_TURNS),
+    recent: latestTurns(store, sessionId, turns),
     shortage: config.quota.pacing ? shortageOf(meter) : undefined,
     shortageAfterReset: config.quota.pacing ? shortageAfterReset(meter) : undefined,
-    pauses: readPauses(store, run.provider ?? "", now),
+    pauses,
     mayClassify: thread.mayClassify && config.routing.smartClassifier.enabled,
     nonce: newNonce(),
     now,

@@ -2,7 +2,6 @@ import { planAccount } from "../codex/plan-account.ts";
 import { transcriptPaths } from "../codex/transcript/files.ts";
 import { type Meter, meterOf, type QuotaWindow, STALE_READING_MS } from "../domain/quota.ts";
 import { saveReading, storedReadings } from "../store/readings.ts";
-import { hasTurns } from "../store/turns.ts";
 import { statOf } from "../system/files.ts";
 import { lastReading, readingOf } from "../usage/readings.ts";
 import type { Context } from "./context.ts";
@@ -19,10 +18,6 @@ export function syncMeter({ store, run, now }: Context, looksAround = false): Me
   }
   return meterOf(storedReadings(store, account.id), now);
 }
-
-/** A hook has no time to look at other threads before every prompt, so it does before the first. */
-export const syncMeterForTurn = (context: Context, sessionId: string): Meter | undefined =>
-  syncMeter(context, !!context.run.flags || !hasTurns(context.store, sessionId));
 
 /** As they were last read, even if a reset has passed. None if the store fails. */
 export function latestWindows(context: Context): QuotaWindow[] {

@@ -108,7 +108,10 @@ export const totalsOf = ({ info }: TokenCount): string | undefined =>
 const sizeOf = (usage: WireUsage | undefined): number =>
   Number(usage?.total_tokens) || (usage?.input_tokens ?? 0) + (usage?.output_tokens ?? 0);
 
-function toReading(at: number, limits: RateLimits | null | undefined): QuotaReading | undefined {
+export function toReading(
+  at: number,
+  limits: RateLimits | null | undefined,
+): QuotaReading | undefined {
   // Older files know one bucket, and do not name it.
   if (!limits || (limits.limit_id ?? "codex") !== "codex") return undefined;
   const windows = [limits.primary, limits.secondary].flatMap((window) => {

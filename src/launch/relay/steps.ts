@@ -6,7 +6,7 @@ import { handAgentsOn, withdrawTurn } from "../../store/handovers.ts";
 import { latestTurns, recordTurn, replaceOpenTask } from "../../store/turns.ts";
 import { type Context, forModel } from "../../turn/context.ts";
 import { gatherFacts } from "../../turn/gather.ts";
-import { syncMeterForTurn } from "../../turn/meter.ts";
+import { syncMeter } from "../../turn/meter.ts";
 import { decisionAfter } from "../refusal.ts";
 import type { RunningTurn, ThreadAction, ThreadState } from "./thread/state.ts";
 
@@ -24,7 +24,7 @@ export async function findStep(
   const decision = (pursuesGoal ? recent : own).find(({ applied }) => applied);
   if (!decision || !own.every(isAutomatic)) return undefined;
   const known = { sessionId: id, kind: "prompt", guarded: true, mayClassify: false } as const;
-  const facts = gatherFacts(context, known, syncMeterForTurn(context, id));
+  const facts = gatherFacts(context, known, syncMeter(context, true));
   return nextStepOf({ ...decision, pair: turn.pair }, facts);
 }
 

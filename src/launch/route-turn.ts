@@ -58,8 +58,13 @@ export async function routeTurn(context: RoutingContext, turn: LaunchedTurn): Pr
   };
 }
 
-const withoutTokenX = ({ usual, setForKind: set }: Facts): Pair | undefined =>
-  usual && { model: set?.model ?? usual.model, effort: set?.effort ?? usual.effort };
+/** Codex's plan mode has this effort, whatever the thread's is, unless the user sets another. */
+const PLAN_EFFORT = "medium";
+
+function withoutTokenX({ usual, kind, setForKind: set }: Facts): Pair | undefined {
+  const effort = set?.effort ?? (kind === "plan" ? PLAN_EFFORT : undefined);
+  return usual && { model: set?.model ?? usual.model, effort: effort ?? usual.effort };
+}
 
 /** Stands for a review that has no instructions of its own. */
 export const REVIEW_PROMPT = "Review the code changes in this branch and report what is wrong.";

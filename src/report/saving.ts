@@ -65,7 +65,7 @@ export class SavingEstimate {
   result(): Saving {
     const { onBaseline, spentUsd } = this;
     const used = [...this.baselines.values()].sort((a, b) => b.turns - a.turns);
-    const [{ baseline, turns: mainTurns } = { baseline: this.baseline, turns: 0 }] = used;
+    const baseline = used[0]?.baseline ?? this.baseline;
     const turns = used.reduce((sum, one) => sum + one.turns, 0);
     const isPriced = this.isPriced(baseline);
     const range = isPriced
@@ -75,7 +75,7 @@ export class SavingEstimate {
       isEstimate: true,
       baseline,
       turns,
-      turnsOnOtherBaselines: turns - mainTurns,
+      byBaseline: used.map((one) => ({ ...one.baseline, turns: one.turns })),
       baselineUsd: isPriced ? rounded(middleOf(onBaseline)) : null,
       ...range,
       onDecidedTurnsUsd: range.estimatedSavingUsd,

@@ -14,7 +14,7 @@ export interface TranscriptFile {
 }
 
 /** Raise it when the layout below changes, or the way that transcripts are counted. */
-export const INDEX_FORMAT = 8;
+export const INDEX_FORMAT = 9;
 
 /** An entry of the index. `codes` grows as new ones are met. */
 export function pack(usage: TranscriptUsage, codes: string[]): Uint8Array {

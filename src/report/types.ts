@@ -60,8 +60,8 @@ export interface Saving extends Record<keyof SavingRange, number | null> {
   /** That of most turns. */
   baseline: Baseline;
   turns: number;
-  /** Of those, the turns that Codex would have run on another pair, and that are priced on that one. */
-  turnsOnOtherBaselines: number;
+  /** Each pair that Codex would have run some of them on, the most frequent first. */
+  byBaseline: (Baseline & { turns: number })[];
   /** What those turns would have cost on the baseline. */
   baselineUsd: number | null;
   /** The same as `estimatedSavingUsd`. */

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { threadIdInName } from "../codex/transcript/files.ts";
 import { readLines } from "../codex/transcript/forward.ts";
 import { rowKind } from "../codex/transcript/row-kind.ts";
@@ -17,17 +18,15 @@ import type { Keyer } from "./keys.ts";
 
 /** Looks among the files for the threads that older forks were made from. */
 export function createCountReader(list: () => Iterable<string>, key: Keyer): CountReader {
-  let paths: Map<string | undefined, string> | undefined;
+  let paths: Map<string | undefined, string[]> | undefined;
   // Siblings are neighbours on disk, and would each read their parent again.
   let last: { threadId: string; counts: Count[] | undefined } | undefined;
   const forksOf = new Map<string, Map<string, Count[]>>();
 
   function countsIn(threadId: string): Count[] | undefined {
-    paths ??= new Map(
-      Array.from(list(), (path) => [threadIdInName(path) ?? readHeader(path)?.threadId, path]),
-    );
-    const path = paths.get(threadId);
-    return path ? readCounts(path, key) : undefined;
+    paths ??= filesByThread(list());
+    const found = (paths.get(threadId) ?? []).map((path) => readCounts(path, key));
+    return found.some(Boolean) ? found.flatMap((counts) => counts ?? []) : undefined;
   }
 
   return ({ originId, threadId = "", inherits }) => {
@@ -39,6 +38,16 @@ export function createCountReader(list: () => Iterable<string>, key: Keyer): Cou
     forksOf.set(originId, forks.set(threadId, countsIn(threadId) ?? []));
     return { counts, isGone: true };
   };
+}
+
+/** Oldest first. Each revert gives a thread a further file. */
+function filesByThread(paths: Iterable<string>): Map<string | undefined, string[]> {
+  const files = new Map<string | undefined, string[]>();
+  for (const path of [...paths].sort((a, b) => (basename(a) < basename(b) ? -1 : 1))) {
+    const id = threadIdInName(path) ?? readHeader(path)?.threadId;
+    files.set(id, [...(files.get(id) ?? []), path]);
+  }
+  return files;
 }
 
 const KINDS = ["token_count", "token_usage_record", "turn_context", "task_started"];

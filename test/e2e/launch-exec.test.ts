@@ -21,7 +21,7 @@ import {
 } from "../support/launchers.ts";
 import { hang, steps } from "../support/model-server.ts";
 import { descendants, isRunning, until } from "../support/terminal.ts";
-import { CODEX, createWorld } from "../support/world.ts";
+import { CODEX, createWorld, TOKENX } from "../support/world.ts";
 
 const userText = ({ body }) => body.input.findLast(({ role }) => role === "user").content[0].text;
 
@@ -249,4 +249,17 @@ test("other subcommands and help go straight to Codex, and an unknown flag goes 
   const unknown = await world.tokenx(["codex", "--brand-new"]);
   expect(unknown.stderr).toMatch(/^TokenX: cannot route with --brand-new.*\nerror: unexpected/);
   expect(unknown.code).toBe(2);
+});
+
+test("a signal that comes while the decision keeps the process busy still ends the run", async () => {
+  const world = await createQuietWorld();
+  const preload = `${world.root}/signal.cjs`;
+  // Every decision draws a random name for its agents.
+  const script = `if (process.argv[2] === "exec") {
+      const { random } = Math;
+      Math.random = () => (process.listenerCount("SIGINT") && process.kill(process.pid, "SIGINT"), random());
+    }`;
+  writeFileSync(preload, script);
+  const { signal } = await world.run(process.execPath, ["-r", preload, TOKENX, "exec", TYPO]);
+  expect([signal, turnsOf(world)]).toEqual(["SIGINT", []]);
 });

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { id, LUNA, SOL, transcript } from "../report/transcripts.ts";
-import { connectRelay } from "../support/launchers.ts";
+import { connectRelay, createQuietWorld, RACE, TYPO } from "../support/launchers.ts";
 import { callTool, say, shell } from "../support/model-server.ts";
 import { CODEX, createWorld, succeeded } from "../support/world.ts";
 
@@ -282,7 +282,30 @@ test("the saving is against the project's own pair, and a later change of settin
   world.write(".codex/config.toml", "");
   expect((await report(world)).saving).toMatchObject({
     turns: 2,
-    turnsOnOtherBaselines: 0,
+    byBaseline: [{ turns: 2 }],
     baseline: { model: SOL, effort: "high", source: "recorded" },
   });
+});
+
+test("a fork that names no model is routed, and plan mode and a resume keep the user's own baseline", async () => {
+  const toml = 'model_reasoning_effort = "xhigh"\nreview_model = "gpt-6.1-terra"';
+  const world = await createQuietWorld({ toml });
+  const editor = await connectRelay(world);
+  const thread = await editor.start();
+  await thread.turn(TYPO);
+  await (await editor.fork(thread.id)).turn(TYPO);
+  expect(editor.notices().join()).not.toContain("staying on");
+  const target = { type: "custom", instructions: "Review the README" };
+  const review = await editor.request("review/start", { threadId: thread.id, target });
+  await thread.finished(review.turn.id);
+  const settings = { model: SOL, reasoning_effort: "medium", developer_instructions: null };
+  await (await editor.start()).turn(RACE, { collaborationMode: { mode: "plan", settings } });
+  await editor.close();
+  const again = await connectRelay(world);
+  await (await again.resume(thread.id)).turn(RACE);
+  await again.close();
+  const { byBaseline } = (await report(world)).saving;
+  expect(
+    byBaseline.map(({ model, effort, turns }) => `${model}/${effort} ${turns}`).sort(),
+  ).toEqual(["gpt-6.1-terra/xhigh 1", `${SOL}/medium 1`, `${SOL}/xhigh 3`]);
 });

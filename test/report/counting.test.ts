@@ -281,3 +281,18 @@ test("every breakdown adds up to what was billed, whatever the mix of formats an
     { numRuns: 40 },
   );
 });
+
+test("an older child's copies of its parent's rows count once after the parent is reverted", () => {
+  const parent = transcript(id(1)).oldTurn("a").count([100], [100]);
+  parent.save();
+  later(id(2), { session_id: id(1), parent_thread_id: id(1), forked_from_id: id(1) })
+    .raw(...parent.lines)
+    .oldTurn("b")
+    .count([110], [10])
+    .save();
+  later(id(1), { history_base: parent.base() })
+    .turn("c")
+    .record([1])
+    .save(`sessions/rollout-2027-02-01T00-00-00-${id(1)}_${id(3)}.jsonl`);
+  expect(buildReport().totals).toMatchObject({ requests: 3, inputTokens: 111 });
+});

@@ -76,8 +76,13 @@ test("each turn is measured against the settings that it began with, unless --ba
   for (const view of views(same)) expect(view).toMatch(/settings\s+were\s+then/);
   runOver("c", "unpriced-model");
   const mixed = runOver("d", undefined);
-  expect(mixed.saving).toMatchObject({ turns: 4, turnsOnOtherBaselines: 2, highUsd: 0.38 + 0.79 });
-  for (const view of views(mixed)) expect(view).toMatch(/most\s+often\s+gpt-6.2-sol/);
+  expect(mixed.saving).toMatchObject({
+    turns: 4,
+    byBaseline: [{ turns: 2 }, { turns: 1 }, { model: ASTRA }],
+    highUsd: 0.38 + 0.79,
+  });
+  for (const view of views(mixed))
+    expect(view).toMatch(/most\s+often\s+gpt-6.2-sol.*less\s+capable\s+than\s+Astra/s);
   expect(buildReport({ baseline: parseBaseline("luna", {}) }).saving.highUsd).toBe(0);
 });
 

@@ -7,10 +7,10 @@ import { forgetSession } from "../../store/lifetimes.ts";
 import { existingStore } from "../../store/store.ts";
 import { openContext } from "../../turn/context.ts";
 import { dropHandover, handOver, takeHandover } from "../../turn/handover.ts";
-import { type Ending, endAs, runPlain, tell, untilSignalled } from "../foreground.ts";
+import { type Ending, runPlain, tell, untilSignalled } from "../foreground.ts";
 import { unroutedNotice } from "../route-turn.ts";
 import { quietly, runAttempts, startCodex } from "./attempts.ts";
-import { withPlan } from "./command.ts";
+import { type ExecCommand, withPlan } from "./command.ts";
 import { type ExecInput, promptToDecide, readExecInput } from "./input.ts";
 import { contextOfUnrouted, type RoutedRun, routeRun } from "./route.ts";
 
@@ -20,25 +20,48 @@ export async function launchExec(line: CommandLine): Promise<Ending> {
   if (!input) return runPlain(line.args);
   // A new thread has no id yet. The prompt hook moves the decision from this one to the real one.
   const launchId = `launch-${process.pid}-${Date.now()}`;
-  const routed = await decideUnlessStopped(async (signal) => {
-    const run = await routeRun(line, input, launchId, signal);
-    if (!run || signal.aborted) return undefined;
-    const command = withPlan(line, input, run.advertisement);
-    handOver(run.context, launchId, command.prompt, run.record);
-    return { ...run, command };
+  // One handler for the whole run: a signal that is pending when its handler goes is lost.
+  const { routed, ending } = await untilSignalled(async (stop) => {
+    const routed = await routeAndHandOver(line, input, launchId, stop).catch(
+      (error) => void tell(unroutedNotice(error)),
+    );
+    return { routed, ending: await runOn(routed, line, input, launchId, stop) };
   });
-  if (routed?.notice) tell(routed.notice);
-  const context = routed?.context ?? (await contextOfUnrouted(line).catch(() => undefined));
-  const command = routed?.command ?? withPlan(line, input);
-  const ending = await (context?.config.enabled
-    ? untilSignalled((stop) =>
-        runAttempts(command, { context, routed, prompt: ownText(input), stop }, launchId),
-      )
-    : startCodex(line.args, input.stdin, launchId).ended);
   const stopped = await tellIfStopped(launchId, routed).catch(() => false);
   if (routed) quietly(() => tidy(routed, launchId, ending === 0));
   await Promise.all([process.stdout, process.stderr].map(drained));
   return stopped ? 1 : ending;
+}
+
+type HandedRun = RoutedRun & { command: ExecCommand };
+
+/** A signal ends the classifier's call too. */
+async function routeAndHandOver(
+  line: CommandLine,
+  input: ExecInput,
+  launchId: string,
+  stop: AbortSignal,
+): Promise<HandedRun | undefined> {
+  const run = await routeRun(line, input, launchId, stop);
+  if (!run || stop.aborted) return undefined;
+  const command = withPlan(line, input, run.advertisement);
+  handOver(run.context, launchId, command.prompt, run.record);
+  if (run.notice) tell(run.notice);
+  return { ...run, command };
+}
+
+async function runOn(
+  routed: HandedRun | undefined,
+  line: CommandLine,
+  input: ExecInput,
+  launchId: string,
+  stop: AbortSignal,
+): Promise<Ending> {
+  const context = routed?.context ?? (await contextOfUnrouted(line).catch(() => undefined));
+  if (stop.aborted) return stop.reason;
+  if (!context?.config.enabled) return startCodex(line.args, input.stdin, launchId).ended;
+  const command = routed?.command ?? withPlan(line, input);
+  return runAttempts(command, { context, routed, prompt: ownText(input), stop }, launchId);
 }
 
 /** Input that cannot be read has been told of already, and holds no control. */
@@ -63,17 +86,6 @@ async function tellIfStopped(launchId: string, routed: RoutedRun | undefined): P
       "TokenX stopped this prompt: the call for Sol's advice failed, and `tokenx explain` says how. Send it again, or run `tokenx config set advisor.failOpen true`.",
   );
   return true;
-}
-
-/** A signal ends the classifier's call too, and then this process. A failure is told. */
-async function decideUnlessStopped<Run>(
-  decide: (stop: AbortSignal) => Promise<Run>,
-): Promise<Run | undefined> {
-  const { run, stop } = await untilSignalled(async (stop) => ({
-    run: await decide(stop).catch((error) => void tell(unroutedNotice(error))),
-    stop,
-  }));
-  return stop.aborted ? endAs(stop.reason) : run;
 }
 
 /** Deals with a decision that no prompt hook took up: a review's, or any without the hooks. */

@@ -14,7 +14,7 @@ import { type Pair, samePair } from "../../domain/pairs.ts";
 import { parsePrompt } from "../../prompt/parse.ts";
 import type { ContextHistory } from "../../router/context/history.ts";
 import { decide } from "../../router/decide.ts";
-import { newThreadFacts } from "../../router/facts.ts";
+import { newThreadFacts, RECENT_TURNS } from "../../router/facts.ts";
 import { changeChoices, inheritPin, readChoices } from "../../store/choices.ts";
 import { hasOwnProvider, markOwnProvider } from "../../store/codex-settings.ts";
 import { existingStore, openStore } from "../../store/store.ts";
@@ -107,7 +107,8 @@ function withoutStoredSettings(params: OpenParams): OpenParams {
 function isPick({ model, config }: OpenParams, opened: Pair, source?: ThreadState): boolean {
   const effort = config?.model_reasoning_effort;
   if ([opened, source?.pair].some((pair) => pair?.model === RESERVE_MODEL)) return false;
-  if (!source) return !!(model ?? config?.model ?? effort);
+  const namesPair = !!(model ?? config?.model ?? effort);
+  if (!source || !namesPair) return namesPair;
   const { pair } = source;
   return opened.model !== pair.model || (!!effort && !!pair.effort && effort !== pair.effort);
 }
@@ -116,10 +117,10 @@ function isPick({ model, config }: OpenParams, opened: Pair, source?: ThreadStat
 function originOf(pair: Pair, sessionId: string): Partial<ThreadState> {
   try {
     const store = existingStore();
-    const [latest] = store ? latestTurns(store, sessionId, 1) : [];
-    if (latest?.applied && latest.method !== "hold" && latest.pair.model === pair.model) {
-      return { keepsPair: latest.method === "pin" };
-    }
+    const recent = store ? latestTurns(store, sessionId, RECENT_TURNS) : [];
+    // A review on its own model, or a turn under plain Codex, leaves the thread's pair as it was.
+    const setBy = recent.find((turn) => turn.applied && turn.pair.model === pair.model);
+    if (setBy && setBy.method !== "hold") return { keepsPair: recent[0]?.method === "pin" };
   } catch {}
   return { usual: pair };
 }

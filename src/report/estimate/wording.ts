@@ -44,9 +44,10 @@ const ASTRA_BASELINE =
 export function savingEstimate({ saving }: UsageReport): Estimate | undefined {
   const { baseline, baselineUsd, estimatedSavingUsd, lowUsd, highUsd, turns, assumption } = saving;
   if (turns === 0) return undefined;
-  const own = saving.turnsOnOtherBaselines
-    ? `what your Codex settings named for each, most often ${formatPair(baseline)}`
-    : `${formatPair(baseline)}${SOURCES[baseline.source]}`;
+  const own =
+    saving.byBaseline.length > 1
+      ? `what your Codex settings named for each, most often ${formatPair(baseline)}`
+      : `${formatPair(baseline)}${SOURCES[baseline.source]}`;
   const scope = `the ${count(turns, "turn")} that TokenX ran, against ${own}.`;
   if (estimatedSavingUsd === null || lowUsd === null || highUsd === null) {
     const notes = ["That model has no price. Pick another with --baseline."];
@@ -61,7 +62,8 @@ export function savingEstimate({ saving }: UsageReport): Estimate | undefined {
     };
   }
   const range = { estimatedSavingUsd, lowUsd, highUsd };
-  const isAstrasPrice = familyOf(baseline.model) === "astra" && estimatedSavingUsd > 0;
+  const isAstrasPrice =
+    saving.byBaseline.some(({ model }) => familyOf(model) === "astra") && estimatedSavingUsd > 0;
   const notes = isAstrasPrice ? [ASTRA_BASELINE] : [];
   return { ...inWords(range, baselineUsd ?? 0, " so far", scope), notes, assumption };
 }

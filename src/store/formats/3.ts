@@ -4,7 +4,4 @@ export const FORMAT_3 = `
     launcher INTEGER NOT NULL DEFAULT 0, turn_base REAL NOT NULL DEFAULT 0,
     thread_base REAL NOT NULL DEFAULT 0, unrecorded REAL NOT NULL DEFAULT 0
   ) WITHOUT ROWID;
-
-  ALTER TABLE turns ADD COLUMN usual_model TEXT;
-  ALTER TABLE turns ADD COLUMN usual_effort TEXT;
 `;

@@ -54,8 +54,8 @@ CREATE TABLE turns (
     route TEXT NOT NULL, model TEXT NOT NULL, effort TEXT NOT NULL, method TEXT NOT NULL,
     floor TEXT, reasons TEXT NOT NULL, failures INTEGER NOT NULL, cap INTEGER NOT NULL, ban TEXT,
     applied INTEGER NOT NULL
-  , task TEXT, continues TEXT, usual_model TEXT, usual_effort TEXT);
-INSERT INTO "turns" VALUES(1,'8lA-I7qgx-dQRl8e0VFQ','turn-1',1798883503051,'standard','gpt-6.1-terra','high','pin',NULL,'pin_set pinned',0,0,'pinned',1,'{"route":"standard","floor":null,"failures":0,"pair":{"model":"gpt-6.1-terra","effort":"high"}}',NULL,'gpt-6.2-sol','medium');
+  , task TEXT, continues TEXT);
+INSERT INTO "turns" VALUES(1,'8lA-I7qgx-dQRl8e0VFQ','turn-1',1798883503051,'standard','gpt-6.1-terra','high','pin',NULL,'pin_set pinned',0,0,'pinned',1,'{"route":"standard","floor":null,"failures":0,"pair":{"model":"gpt-6.1-terra","effort":"high"}}',NULL);
 CREATE TABLE budgets (
     session TEXT PRIMARY KEY, at INTEGER NOT NULL, turn TEXT NOT NULL DEFAULT '',
     launcher INTEGER NOT NULL DEFAULT 0, turn_base REAL NOT NULL DEFAULT 0,

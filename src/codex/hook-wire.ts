@@ -25,7 +25,7 @@ export interface HookEvent {
 /** Not a zod schema: building one takes a tenth of the time that the guard adds to Node's start. */
 export function parseHookEvent(input: unknown): HookEvent {
   if (!isTable(input)) throw invalidEvent("It must be an object");
-  const event: Record<string, unknown> = { ...DEFAULTS, ...input };
+  const event: Record<string, unknown> = Object.assign({}, DEFAULTS, input);
   for (const name of NEEDED) {
     if (typeof event[name] !== "string") throw invalidEvent(`${name}: expected a string`);
   }

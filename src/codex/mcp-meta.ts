@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { RecentMap } from "../system/recent.ts";
 
 /** Asks Codex to describe the caller's sandbox in each call's `_meta`. */
 export const SANDBOX_CAPABILITY = "codex/sandbox-state-meta";
@@ -44,8 +45,11 @@ export function callerOf(meta: CallMeta): Caller {
 
 export function projectOf(meta: CallMeta): string {
   const cwd = meta["codex/sandbox-state"]?.sandboxCwd ?? process.cwd();
-  return cwd.startsWith("file:") ? fileURLToPath(cwd) : cwd;
+  if (!cwd.startsWith("file:")) return cwd;
+  return folders.get(cwd) ?? folders.set(cwd, fileURLToPath(cwd));
 }
+
+const folders = new RecentMap<string>();
 
 /** From here on this process calls the very Codex that runs it, whatever is on PATH. */
 export function adoptHostBinary(meta: CallMeta): void {

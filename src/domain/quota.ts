@@ -36,7 +36,7 @@ export function meterOf(source: ReadingSource, now: number): Meter | undefined {
   const isStale = now - at > STALE_READING_MS;
   const windows = latest.windows.map((read) => {
     const window = windowNow(read, at, now);
-    return { ...window, runsOutAt: isStale ? undefined : forecast(window, at, source) };
+    return { runsOutAt: isStale ? undefined : forecast(window, at, source), ...window };
   });
   return { at, isStale, windows };
 }

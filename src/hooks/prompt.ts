@@ -78,7 +78,15 @@ async function answerInThread(
 
   const decided = latestAllowance(context.store, sessionId);
   const isFirst = !decided;
-  const turn = { ...context, sessionId, turnId, prompt, model, transcript, signal, isFirst };
+  const turn = Object.assign(context, {
+    sessionId,
+    turnId,
+    prompt,
+    model,
+    transcript,
+    signal,
+    isFirst,
+  });
   if (decided?.turnId === turnId) return steer(turn);
   const launchId = process.env.TOKENX_LAUNCH;
   const handedOver = [sessionId, launchId].some(

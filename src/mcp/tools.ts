@@ -69,11 +69,9 @@ export function readResource(
 }
 
 async function runHook(args: object, meta: CallMeta, signal: AbortSignal): Promise<string> {
-  const event = parseHookEvent({
-    ...args,
-    thread_id: meta.threadId,
-    workspace_cwd: projectOf(meta),
-  });
+  const event = parseHookEvent(
+    Object.assign(args, { thread_id: meta.threadId, workspace_cwd: projectOf(meta) }),
+  );
   if (meta.threadId && event.transcript_path) transcripts.set(meta.threadId, event.transcript_path);
   return formatReply(event, await onResidentEvent(event, signal));
 }

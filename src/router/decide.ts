@@ -85,17 +85,22 @@ export function finish(
 }
 
 function draftFor(task: Task, facts: Facts): Draft {
-  const { remarks, ...selection } = selectPair(task, facts);
-  const { cap, ban, reasons } = limitAgents(selection.route, task, facts);
+  const selection = selectPair(task, facts);
+  const { route, pair, method, floor, openTask, remarks } = selection;
+  const { cap, ban, reasons } = limitAgents(route, task, facts);
   const decision: Decision = {
-    ...selection,
+    route,
+    pair,
+    method,
+    floor,
+    openTask,
     reasons: [...selection.reasons, ...reasons],
     failures: task.failures,
     cap,
     ban,
   };
   const needsPlan = !ban && facts.guarded && wantsPlan(task) && !holdsBackAgents(task, facts);
-  const unsure = selection.method === "scorer" && task.unsure;
+  const unsure = method === "scorer" && task.unsure;
   const forbidden = ban === "pinned" || ban === "sensitive";
   const needsClassifier = !forbidden && (needsPlan || unsure);
   return { task, decision, remarks, needsClassifier, needsPlan };

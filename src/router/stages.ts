@@ -42,7 +42,7 @@ export function selectPair(task: Task, facts: Facts): Selection & Pick<Decision,
   const openTask = nextOpenTask(task, wanted, chosen, facts);
   const selection = through(TURN_STAGES, chosen);
   const kept = openTask && openTask === task.open && !task.complaint;
-  return { ...(kept ? amend(selection, "task_kept", {}) : selection), openTask };
+  return { openTask, ...(kept ? amend(selection, "task_kept", {}) : selection) };
 }
 
 function raiseForKind(selection: Selection, _: Task, { kind, config }: Facts): Selection {

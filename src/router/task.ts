@@ -55,7 +55,7 @@ export function readTask(prompt: ParsedPrompt, facts: Facts): Task {
   if (facts.choices.lostPin && !choices.pin && !pin) reasons.push("pin_lost");
   const named = !choices.pin && choice && "model" in choice;
   const chosenPair = named ? resolve(choice, "choice_refused") : undefined;
-  return { ...assessment, reasons, choices, changes, open, chosenPair, remarks };
+  return Object.assign(assessment, { reasons, choices, changes, open, chosenPair, remarks });
 }
 
 /** Where a follow-up runs when no task is open. */

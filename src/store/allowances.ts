@@ -49,8 +49,8 @@ export function latestAllowance(
     store.key(sessionId),
   );
   if (!row) return undefined;
-  const { model, effort, asked, ...rest } = row;
-  return { ...rest, pair: { model, effort }, asked: asked === 1 };
+  const { turnId, at, route, model, effort, cap, ban, used, asked } = row;
+  return { turnId, at, route, cap, ban, used, pair: { model, effort }, asked: asked === 1 };
 }
 
 /** Takes one place, for a child or a worker, for good. `delegationDenial` says if there is one. */

@@ -7,7 +7,7 @@ export function readChoices(store: Store, sessionId: string): Choices {
     "SELECT kind, model, effort FROM choices WHERE session = ?",
     store.key(sessionId),
   );
-  return Object.fromEntries(rows.map(({ kind, ...pair }) => [kind, pair]));
+  return Object.fromEntries(rows.map(({ kind, model, effort }) => [kind, { model, effort }]));
 }
 
 export function changeChoices(store: Store, sessionId: string, changes: ChoiceChanges): void {

@@ -20,7 +20,7 @@ export function commit(
   store.transaction(() => {
     commitCall(context, turn, record);
     changeChoices(store, turn.sessionId, choices);
-    saveAllowance(store, turn, { ...decision, asked: asksForAgents });
+    saveAllowance(store, turn, { asked: asksForAgents, ...decision });
     recordTurn(store, turn, decision, applied);
     for (const unit of plan) saveChild(store, turn.sessionId, newChild(turn.turnId, unit));
   });

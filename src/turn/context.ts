@@ -28,8 +28,12 @@ export interface RoutingContext extends Context {
 /** With `caches` false, as for a dry run, opening writes nothing to the store. */
 export async function openContext(run: CodexRun, caches = true): Promise<Context> {
   const store = openStore();
-  const project = await applyProject(configForRun(), run, caches ? store : undefined);
-  return { ...project, store, run, now: Date.now() };
+  const { config, projectPair } = await applyProject(
+    configForRun(),
+    run,
+    caches ? store : undefined,
+  );
+  return { config, projectPair, store, run, now: Date.now() };
 }
 
 /** For a failure to open a context. A broken project file must not lift the user's own limits. */
@@ -47,5 +51,5 @@ export async function forModel(
   const set = context.projectPair;
   // A project may set only an effort, for a user who has configured no model.
   const projectPair = set && { ...set, model: set.model || model };
-  return catalog && { ...context, catalog, projectPair };
+  return catalog && Object.assign({}, context, { catalog, projectPair });
 }

@@ -15,15 +15,15 @@ export interface KnownThread extends ThreadFacts {
 /** Adds what the store knows to what the door knows. It writes nothing. */
 export function gatherFacts(
   context: RoutingContext,
-  { sessionId, ...thread }: KnownThread,
+  thread: KnownThread,
   meter: Meter | undefined,
 ): Facts {
   const { config, catalog, store, run, now, projectPair } = context;
+  const { sessionId } = thread;
   const pauses = readPauses(store, run.provider ?? "", now);
   // Reading a row is a large part of a hook's time.
   const turns = thread.history || pauses.length > 0 ? RECENT_TURNS : 1;
-  return {
-    ...thread,
+  return Object.assign({}, thread, {
     config,
     catalog,
     projectPair,
@@ -36,7 +36,7 @@ export function gatherFacts(
     nonce: newNonce(),
     now,
     switchTokens: switchTokensOn(run.provider),
-  };
+  });
 }
 
 /** The skills that the prompt mentions. Most prompts mention none, and then no file is read. */

@@ -18,7 +18,7 @@ export function addReport(program: Command): void {
     .option("--top <count>", "how many threads show their turns (default: 3, or 20 in a file)")
     .option(
       "--baseline <model[/effort]>",
-      "estimate the saving against this model and effort (default: Codex's config)",
+      "estimate the saving against this model and effort (default: your Codex settings)",
     )
     .option("--what-if", "estimate what TokenX would have saved on your own threads")
     .option("--no-titles", "leave out titles and folder names, for a report that you share")

@@ -30,17 +30,20 @@ export interface Standing {
 
 export const hasLimit = ({ turnUsd, threadUsd }: SpendLimits): boolean => !!(turnUsd ?? threadUsd);
 
-/** `roundUsd` is the cost of one more request from each agent at work, or 0 if that is unknown. */
+/**
+ * `roundUsd` is the cost of one more request from each agent at work, or 0 if that is unknown.
+ * `pendingUsd` is an estimate, so it can bring the wrap-up forward but never the stop.
+ */
 export function standingOf(
   { turnUsd, threadUsd }: SpendLimits,
   { turnBase, threadBase }: Budget,
-  { usd, roundUsd }: { usd: number; roundUsd: number },
+  { usd, roundUsd, pendingUsd = 0 }: { usd: number; roundUsd: number; pendingUsd?: number },
 ): Standing | undefined {
   const against = (scope: Standing["scope"], limitUsd: number, base: number): Standing => {
     const left = base + limitUsd - usd - ROUNDING_USD;
     const wanted = WRAP_UP_REQUESTS * roundUsd || MOST_RESERVE * limitUsd;
     const reserve = Math.min(Math.max(wanted, LEAST_RESERVE * limitUsd), MOST_RESERVE * limitUsd);
-    const level = left <= 0 ? "reached" : left <= reserve ? "near" : "under";
+    const level = left <= 0 ? "reached" : left - pendingUsd <= reserve ? "near" : "under";
     const before = scope === "turn" ? base : 0;
     return { level, scope, limitUsd, spentUsd: usd - before, stopUsd: base + limitUsd - before };
   };

@@ -13,7 +13,8 @@ export function saveBudget(store: Store, sessionId: string, budget: Budget): voi
   store.run(
     `INSERT INTO budgets (session, at, turn, launcher, turn_base, thread_base)
       VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET at = excluded.at, turn = excluded.turn,
-      launcher = excluded.launcher, turn_base = excluded.turn_base, thread_base = excluded.thread_base`,
+      launcher = excluded.launcher, turn_base = excluded.turn_base, thread_base = excluded.thread_base,
+      last_unrecorded = 0`,
     [store.key(sessionId), at, turnId, launcher, turnBase, threadBase],
   );
 }
@@ -30,14 +31,16 @@ export function releaseBudget(store: Store, sessionId: string): void {
 /** For an ephemeral thread, whose requests are in no transcript. */
 export function addUnrecorded(store: Store, sessionId: string, usd: number): void {
   store.run(
-    `INSERT INTO budgets (session, at, unrecorded) VALUES (?, ?, ?)
-      ON CONFLICT DO UPDATE SET unrecorded = unrecorded + excluded.unrecorded`,
-    [store.key(sessionId), Date.now(), usd],
+    `INSERT INTO budgets (session, at, unrecorded, last_unrecorded) VALUES (?, ?, ?, ?)
+      ON CONFLICT DO UPDATE SET unrecorded = unrecorded + excluded.unrecorded,
+      last_unrecorded = excluded.unrecorded`,
+    [store.key(sessionId), Date.now(), usd, usd],
   );
 }
 
-export const unrecordedUsd = (store: Store, sessionId: string): number =>
-  store.get<{ usd: number }>(
-    "SELECT unrecorded AS usd FROM budgets WHERE session = ?",
+/** `lastUsd` is the last request since the budget was opened. */
+export const readUnrecorded = (store: Store, sessionId: string): { usd: number; lastUsd: number } =>
+  store.get(
+    "SELECT unrecorded AS usd, last_unrecorded AS lastUsd FROM budgets WHERE session = ?",
     store.key(sessionId),
-  )?.usd ?? 0;
+  ) ?? { usd: 0, lastUsd: 0 };

@@ -1,7 +1,7 @@
 import { KNOWN_SLUGS } from "../domain/catalog.ts";
 import { billFor, LONG_CONTEXT_TOKENS, type Service } from "../domain/prices.ts";
 import type { TokenUsage } from "../domain/usage.ts";
-import { unrecordedUsd } from "../store/budgets.ts";
+import { readUnrecorded } from "../store/budgets.ts";
 import { callsOfThread } from "../store/calls.ts";
 import { readFamilySpans } from "../usage/cost.ts";
 import type { Context } from "./context.ts";
@@ -13,6 +13,8 @@ export interface ThreadSpend {
   earlierUsd: number;
   /** One more request from each agent that has worked since that time, or else one like the last. */
   roundUsd: number;
+  /** An ephemeral thread's request is counted only once its tools have run. This stands for that one. */
+  pendingUsd: number;
   /** The part that is a guess, and a model that it is for. */
   guessedUsd: number;
   unpricedModel?: string;
@@ -27,10 +29,11 @@ export async function readThreadSpend(
   since: number,
 ): Promise<ThreadSpend> {
   const family = await readFamilySpans(sessionId);
-  const unrecorded = unrecordedUsd(store, sessionId);
+  const unrecorded = readUnrecorded(store, sessionId);
   const spend: ThreadSpend = {
-    usd: unrecorded,
-    earlierUsd: unrecorded,
+    usd: unrecorded.usd,
+    earlierUsd: unrecorded.usd,
+    pendingUsd: unrecorded.lastUsd,
     roundUsd: 0,
     guessedUsd: 0,
   };

@@ -58,3 +58,15 @@ test("a prompt renews a thread's limit only once it is reached", () => {
   const bases = [0.99, TEN_DIMES, 1.4].map((usd) => threadBaseAfter({ threadUsd: 1 }, 0, usd));
   expect(bases).toEqual([0, TEN_DIMES, 1.4]);
 });
+
+test("a request that is not counted yet brings the wrap-up forward, and never the stop", () => {
+  const limits = { turnUsd: 1, threadUsd: null };
+  const levelAt = (usd, pendingUsd) =>
+    standingOf(limits, { turnBase: 0, threadBase: 0 }, { usd, roundUsd: 0, pendingUsd }).level;
+  expect([levelAt(0.5, 0), levelAt(0.4, 0.1), levelAt(0.5, 0.1), levelAt(0.9, 0.5)]).toEqual([
+    "under",
+    "under",
+    "near",
+    "near",
+  ]);
+});

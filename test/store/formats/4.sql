@@ -60,8 +60,8 @@ CREATE TABLE budgets (
     session TEXT PRIMARY KEY, at INTEGER NOT NULL, turn TEXT NOT NULL DEFAULT '',
     launcher INTEGER NOT NULL DEFAULT 0, turn_base REAL NOT NULL DEFAULT 0,
     thread_base REAL NOT NULL DEFAULT 0, unrecorded REAL NOT NULL DEFAULT 0
-  ) WITHOUT ROWID;
-INSERT INTO "budgets" VALUES('8lA-I7qgx-dQRl8e0VFQ',1798883503051,'turn-1',0,5.5,5.25,0.0);
+  , last_unrecorded REAL NOT NULL DEFAULT 0) WITHOUT ROWID;
+INSERT INTO "budgets" VALUES('8lA-I7qgx-dQRl8e0VFQ',1798883503051,'turn-1',0,5.5,5.25,0.0,0.0);
 CREATE INDEX decisions_at ON decisions (at);
 CREATE INDEX assignments_at ON assignments (at);
 CREATE INDEX told_at ON told (at);

@@ -8,6 +8,7 @@ import { createDirectCalls } from "./direct-calls.ts";
  */
 export function stdioTransport(): Transport {
   const { stdin, stdout } = process;
+  // Not `writeLine`: a reply is short, so copying it costs less than corking the stream.
   const send = (message: JSONRPCMessage): void => void stdout.write(`${JSON.stringify(message)}\n`);
   const calls = createDirectCalls(send);
   let isOpen = true;

@@ -92,7 +92,7 @@ type Row = Omit<
     applied: number;
   };
 
-// Field by field: every prompt reads several turns, and a rest pattern is slow.
+// Field by field: every prompt reads the ledger, and a rest pattern is slow.
 function toTurn(row: Row): LedgerTurn {
   const { session, at, route, model, effort, method, floor, failures, cap, ban } = row;
   const turn: LedgerTurn = {

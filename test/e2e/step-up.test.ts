@@ -168,7 +168,9 @@ test("a takeover loses no typed text, and Esc then ends the one turn", async () 
     await editor.request("turn/steer", { threadId, expectedTurnId: await turnId, input });
     return check();
   };
-  world.script.root = takenOver([check(), edit(), steer, shell("true"), shell("true")], [hang]);
+  // Typed text makes the relay look for the step again, and a scripted turn must outlast that.
+  const more = Array.from({ length: 10 }, () => shell("true"));
+  world.script.root = takenOver([check(), edit(), steer, ...more], [hang]);
   const turnId = thread.begin(TYPO);
   const first = await until(() => turnsOf(world).find(({ pair }) => pair === MEDIUM));
   expect(first.text).toContain("Mind the heading too");
